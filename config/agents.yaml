@@ -228,3 +228,61 @@ agents:
       learning_rate: 3e-4
       clip_range: 0.2
       initial_log_std: -0.5
+
+  reinforce:  # Williams 1992
+    algorithm: reinforce
+    label: REINFORCE
+    color: "#CC79A7"
+    settings: {envs: 8, rollout_steps: 128, learning_rate: 1e-3, optimizer_epsilon: 1e-5, max_gradient_norm: 0.5}
+    atari: &unpublished  # No paper has these; they follow PPO's.
+      steps: 10_000_000
+      encoder: nature
+      hidden_sizes: [512]
+      activation: relu
+      learning_rate: 2.5e-4
+      entropy_weight: 0.01
+      normalize_observations: false
+      normalize_rewards: false
+      evaluation: {episodes: 30, final_episodes: 100, sample_actions: true}
+    vector: {steps: 1_000_000, snapshots: 20, precision: fp32, initial_log_std: -0.5}
+
+  reinforce_baseline:  # Sutton and Barto 2018
+    extends: reinforce
+    label: REINFORCE with baseline
+    color: "#882255"
+    settings: {baseline: true}
+
+  trpo:  # Schulman et al. 2015
+    algorithm: trpo
+    label: TRPO
+    color: "#56B4E9"
+    settings: {envs: 8, rollout_steps: 128, epochs: 5, batch_size: 128, learning_rate: 1e-3}
+    atari: *unpublished
+    vector: {steps: 1_000_000, snapshots: 20, initial_log_std: -0.5}
+
+  ddpg:  # Lillicrap et al. 2016, as Fujimoto et al. 2018 retuned it
+    algorithm: ddpg
+    label: DDPG
+    color: "#D55E00"
+    settings: &off_policy
+      steps: 1_000_000
+      snapshots: 20
+      envs: 1
+      hidden_sizes: [256, 256]
+      batch_size: 256
+      updates_per_step: 1
+      learning_rate: 1e-3
+      replay_capacity: 1_000_000
+      learning_starts: 10_000
+
+  td3:  # Fujimoto et al. 2018
+    extends: ddpg
+    label: TD3
+    color: "#0072B2"
+    settings: {critics: 2, policy_delay: 2, target_noise: 0.2, max_target_noise: 0.5}
+
+  sac:  # Haarnoja et al. 2018
+    algorithm: sac
+    label: SAC
+    color: "#009E73"
+    settings: {<<: *off_policy, initial_temperature: 0.2, target_entropy: -0.5}

@@ -1,6 +1,7 @@
 """The typed settings of one run. docs/configuration.md explains each."""
 
-from typing import Annotated, Any, Literal, Self
+import math
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -51,6 +52,8 @@ class Evaluation(Schema):
 class AgentSettings(Schema):
     """What every algorithm has."""
 
+    action_kinds: ClassVar[tuple[str, ...]] = ("discrete", "continuous")
+
     algorithm: str
     steps: Count
     envs: Annotated[Count, Field(le=1024)] = 8
@@ -78,14 +81,37 @@ class AgentSettings(Schema):
         return self
 
 
-class QLearningSettings(AgentSettings):
-    """DQN, Rainbow's six switches, and the additions of DrQ and SPR."""
+class ReplaySettings(AgentSettings):
+    """What the agents that learn from replay share."""
 
-    algorithm: Literal["q_learning"] = "q_learning"
     batch_size: Size = 32
     replay_capacity: Count = 1_000_000
     learning_starts: Whole = 50_000
     updates_per_step: Annotated[Positive, Field(le=64)] = 0.25
+    n_step: Annotated[Count, Field(le=1000)] = 1
+
+    @property
+    def first_update(self) -> int:
+        return self.learning_starts + 1
+
+    @property
+    def lookahead(self) -> int:
+        return self.n_step
+
+    @model_validator(mode="after")
+    def _replay_holds_a_transition(self) -> Self:
+        least = self.envs * ((self.protocol.frame_stack if self.protocol else 1) + self.lookahead)
+        if self.replay_capacity < least:
+            raise ValueError(f"replay_capacity must be at least {least} to hold one whole transition")
+        return self
+
+
+class QLearningSettings(ReplaySettings):
+    """DQN, Rainbow's six switches, and the additions of DrQ and SPR."""
+
+    action_kinds = ("discrete",)
+
+    algorithm: Literal["q_learning"] = "q_learning"
     target_period: Whole = 10_000
     epsilon_final: Fraction = 0.1
     epsilon_steps: Count = 1_000_000
@@ -95,7 +121,6 @@ class QLearningSettings(AgentSettings):
     double: bool = False
     prioritized: bool = False
     dueling: bool = False
-    n_step: Annotated[Count, Field(le=1000)] = 1
     distributional: bool = False
     noisy: bool = False
 
@@ -114,6 +139,10 @@ class QLearningSettings(AgentSettings):
     spr_target_decay: Fraction = 0.0
     dropout: Annotated[Fraction, Field(le=0.99)] = 0.0
 
+    @property
+    def lookahead(self) -> int:
+        return max(self.n_step, self.spr_steps)
+
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
         if not self.protocol and (self.augment or self.spr_steps or self.dropout):
@@ -121,14 +150,48 @@ class QLearningSettings(AgentSettings):
         if self.shared_bias and self.distributional:
             raise ValueError("shared_bias is for scalar values; a softmax would cancel it")
         if self.evaluation.sample_actions:
-            raise ValueError("evaluation.sample_actions is for on-policy agents; use evaluation.epsilon")
+            raise ValueError(
+                "evaluation.sample_actions is for policy-gradient agents; use evaluation.epsilon"
+            )
         if self.value_min >= self.value_max:
             raise ValueError("value_min must be below value_max")
-        stack = self.protocol.frame_stack if self.protocol else 1
-        least = self.envs * (stack + max(self.n_step, self.spr_steps))
-        if self.replay_capacity < least:
-            raise ValueError(f"replay_capacity must be at least {least} to hold one whole transition")
         return self
+
+
+class OffPolicySettings(ReplaySettings):
+    """What DDPG, TD3 and SAC share. Noise is on a scale where the actions' bounds are -1 and 1."""
+
+    action_kinds = ("continuous",)
+
+    critics: Annotated[Count, Field(le=32)] = 2
+    target_rate: Annotated[Positive, Field(le=1)] = 0.005
+
+    @model_validator(mode="after")
+    def _evaluation_fits(self) -> Self:
+        _refuse_epsilon(self.evaluation)
+        return self
+
+
+class DDPGSettings(OffPolicySettings):
+    algorithm: Literal["ddpg"] = "ddpg"
+    exploration_noise: NonNegative = 0.1
+    critics: Annotated[Count, Field(le=32)] = 1
+    policy_delay: Size = 1
+    target_noise: NonNegative = 0.0
+    max_target_noise: NonNegative = 0.5
+
+
+class SACSettings(OffPolicySettings):
+    algorithm: Literal["sac"] = "sac"
+    initial_temperature: Positive = 1.0
+    temperature_rate: Positive = 3e-4
+    # For each dimension of the action. Nothing on [-1, 1] has more entropy than the uniform density's log 2.
+    target_entropy: Annotated[float, Field(lt=math.log(2)), BeforeValidator(_as_number)] = -1.0
+
+
+def _refuse_epsilon(evaluation: Evaluation) -> None:
+    if evaluation.epsilon:
+        raise ValueError("evaluation.epsilon is for value-based agents; use evaluation.sample_actions")
 
 
 class OnPolicySettings(AgentSettings):
@@ -148,6 +211,14 @@ class OnPolicySettings(AgentSettings):
     normalize_rewards: bool = True
     normalize_advantages: bool = True
 
+    @property
+    def has_critic(self) -> bool:
+        return True
+
+    @property
+    def first_update(self) -> int:
+        return self.envs * self.rollout_steps
+
     @model_validator(mode="after")
     def _batches_fit(self) -> Self:
         rollout = self.envs * self.rollout_steps
@@ -155,8 +226,7 @@ class OnPolicySettings(AgentSettings):
             raise ValueError(f"batch_size {self.batch_size} must divide envs x rollout_steps = {rollout}")
         if self.normalize_advantages and (self.batch_size or rollout) < 2:
             raise ValueError("normalize_advantages needs a batch_size of 2 or more")
-        if self.evaluation.epsilon:
-            raise ValueError("evaluation.epsilon is for value-based agents; use evaluation.sample_actions")
+        _refuse_epsilon(self.evaluation)
         if self.protocol and self.normalize_observations:
             raise ValueError("normalize_observations is for vectors, not Atari's pixels")
         return self
@@ -178,11 +248,56 @@ class A2CSettings(OnPolicySettings):
         return self
 
 
-Settings = QLearningSettings | PPOSettings | A2CSettings
+class ReinforceSettings(OnPolicySettings):
+    algorithm: Literal["reinforce"] = "reinforce"
+    baseline: bool = False
+    gae_lambda: Fraction = 1.0
+    normalize_advantages: bool = False
+
+    @property
+    def has_critic(self) -> bool:
+        return self.baseline
+
+    @model_validator(mode="after")
+    def _is_monte_carlo(self) -> Self:
+        if self.epochs != 1 or self.gae_lambda != 1:
+            raise ValueError("REINFORCE uses each whole return once: epochs and gae_lambda must be 1")
+        if self.normalize_advantages and not self.baseline:
+            raise ValueError("normalize_advantages subtracts a mean, which is a baseline; set baseline too")
+        return self
+
+
+class TRPOSettings(OnPolicySettings):
+    """The optimiser, `epochs` and `batch_size` are the critic's."""
+
+    algorithm: Literal["trpo"] = "trpo"
+    precision: Literal["auto", "bf16", "fp32"] = "fp32"
+    max_kl: Positive = 0.01
+    damping: Positive = 0.1
+    conjugate_gradient_steps: Annotated[Count, Field(le=1000)] = 10
+    line_search_steps: Annotated[Count, Field(le=100)] = 10
+    line_search_shrink: Annotated[Positive, Field(lt=1)] = 0.8
+
+    @model_validator(mode="after")
+    def _only_the_trust_region_moves_the_policy(self) -> Self:
+        if self.shared_network:
+            raise ValueError("TRPO cannot have a shared_network: the critic's steps would break its KL bound")
+        if self.precision != "fp32":
+            raise ValueError("TRPO needs precision fp32: conjugate gradients fail on rounded products")
+        return self
+
+
+Settings = (
+    QLearningSettings
+    | ReinforceSettings
+    | A2CSettings
+    | TRPOSettings
+    | PPOSettings
+    | DDPGSettings
+    | SACSettings
+)
 ALGORITHMS: dict[str, type[Settings]] = {
-    "q_learning": QLearningSettings,
-    "ppo": PPOSettings,
-    "a2c": A2CSettings,
+    schema.model_fields["algorithm"].default: schema for schema in get_args(Settings)
 }
 
 

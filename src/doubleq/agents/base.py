@@ -2,28 +2,46 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from doubleq.envs.base import Spaces, Transition
 from doubleq.errors import DoubleqError
-from doubleq.settings import Evaluation
+from doubleq.networks.tensor_function import TensorFunction
+from doubleq.settings import AgentSettings, Evaluation
 
 
 class Policy(nn.Module, ABC):
     """All that a snapshot needs in order to act on the environment's own observations. It never learns."""
 
-    spaces: Spaces
+    low: Tensor
+    high: Tensor
+
+    def __init__(self, spaces: Spaces) -> None:
+        super().__init__()
+        self.spaces = spaces
+        if spaces.continuous:
+            self.register_buffer("low", torch.tensor(spaces.action_low))
+            self.register_buffer("high", torch.tensor(spaces.action_high))
+
+    def within_bounds(self, action: Tensor) -> Tensor:
+        """Networks act in [-1, 1]. This clips to that range and maps it to the environment's own."""
+        if not self.spaces.continuous:
+            return action
+        return (((self.high + self.low) + (self.high - self.low) * action) / 2).clamp(self.low, self.high)
 
     @abstractmethod
     def decide(
-        self, observations: torch.Tensor, rngs: Sequence[np.random.Generator], evaluation: Evaluation
+        self, observations: Tensor, rngs: Sequence[np.random.Generator], evaluation: Evaluation
     ) -> tuple[np.ndarray, np.ndarray]:
-        """An action and a value estimate for each observation, with randomness from that one's generator."""
+        """An action and a value estimate for each observation, with randomness from that one's generator.
+
+        With no critic, the estimates are NaN.
+        """
 
 
 class Diagnostics:
@@ -52,21 +70,35 @@ class Diagnostics:
 class Agent(ABC):
     """`tensors` holds every network and optimiser. All randomness comes from `rng`."""
 
-    policy: Policy
-    diagnostics: Diagnostics
-
-    def __init__(self, rng: np.random.Generator) -> None:
-        self.rng = rng
+    def __init__(self, spaces: Spaces, settings: AgentSettings, rng: np.random.Generator) -> None:
+        self.spaces, self.settings, self.rng = spaces, settings, rng
         self.tensors = nn.ModuleDict()
+        self.tensors["policy"] = self.policy = self.make_policy()
+        self.diagnostics = Diagnostics()
         self.steps = 0
+
+    @abstractmethod
+    def make_policy(self) -> Policy:
+        """What snapshots hold."""
 
     @abstractmethod
     def act(self, observation: np.ndarray) -> np.ndarray:
         """An action for each environment."""
 
     @abstractmethod
+    def learn(self, transition: Transition) -> None:
+        """Takes in the outcome of the last `act`, and updates if it is time to. `steps` has counted it."""
+
     def observe(self, transition: Transition) -> None:
-        """Takes in the outcome of the last `act`, and learns if it is time to."""
+        self.steps += len(transition.reward)
+        self.learn(transition)
+
+    def tensor_function(self, function: Callable[..., Sequence[Tensor]]) -> TensorFunction:
+        return TensorFunction(function, self.tensors, compiled=self.settings.compile)
+
+    def move_to(self, device: torch.device) -> None:
+        """Called before the first step, and before a state is loaded."""
+        self.tensors.to(device)
 
     def state_dict(self) -> dict[str, Any]:
         return {

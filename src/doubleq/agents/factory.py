@@ -4,11 +4,16 @@ import numpy as np
 import torch
 
 from doubleq.agents.a2c import A2C
+from doubleq.agents.actor_policies import DeterministicPolicy, SquashedGaussianPolicy
 from doubleq.agents.base import Agent, Policy
+from doubleq.agents.ddpg import DDPG
 from doubleq.agents.ppo import PPO
 from doubleq.agents.q_learning import QLearning
 from doubleq.agents.q_policy import QPolicy
+from doubleq.agents.reinforce import Reinforce
+from doubleq.agents.sac import SAC
 from doubleq.agents.stochastic_policy import StochasticPolicy
+from doubleq.agents.trpo import TRPO
 from doubleq.envs.base import Spaces
 from doubleq.seeds import draw_seed
 from doubleq.settings import Settings
@@ -17,6 +22,10 @@ from doubleq.settings import Settings
 def make_policy(spaces: Spaces, settings: Settings) -> Policy:
     if settings.algorithm == "q_learning":
         return QPolicy(spaces, settings)
+    elif settings.algorithm == "ddpg":
+        return DeterministicPolicy(spaces, settings)
+    elif settings.algorithm == "sac":
+        return SquashedGaussianPolicy(spaces, settings)
     else:
         return StochasticPolicy(spaces, settings)
 
@@ -26,8 +35,16 @@ def make_agent(spaces: Spaces, settings: Settings, rng: np.random.Generator) -> 
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(draw_seed(rng))
         if settings.algorithm == "q_learning":
-            return QLearning(QPolicy(spaces, settings), settings, rng)
+            return QLearning(spaces, settings, rng)
+        elif settings.algorithm == "ddpg":
+            return DDPG(spaces, settings, rng)
+        elif settings.algorithm == "sac":
+            return SAC(spaces, settings, rng)
+        elif settings.algorithm == "reinforce":
+            return Reinforce(spaces, settings, rng)
+        elif settings.algorithm == "trpo":
+            return TRPO(spaces, settings, rng)
         elif settings.algorithm == "ppo":
-            return PPO(StochasticPolicy(spaces, settings), settings, rng)
+            return PPO(spaces, settings, rng)
         else:
-            return A2C(StochasticPolicy(spaces, settings), settings, rng)
+            return A2C(spaces, settings, rng)

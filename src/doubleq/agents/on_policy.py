@@ -1,40 +1,45 @@
 """What the on-policy agents share: a rollout, its advantages, and gradient steps on minibatches of it."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from doubleq.agents.base import Agent, Diagnostics
 from doubleq.agents.rollout import Rollout
 from doubleq.agents.stochastic_policy import StochasticPolicy
-from doubleq.envs.base import Transition
+from doubleq.envs.base import Spaces, Transition
+from doubleq.maths.distributions import Categorical, Gaussian
 from doubleq.maths.returns import discounted_sums, generalized_advantages
 from doubleq.networks.optimizers import make_optimizer
-from doubleq.networks.tensor_function import TensorFunction, runs_compiled
+from doubleq.networks.tensor_function import TensorFunction
 from doubleq.settings import OnPolicySettings
 
 
 class OnPolicyAgent(Agent):
     policy: StochasticPolicy
+    settings: OnPolicySettings
 
-    def __init__(
-        self, policy: StochasticPolicy, settings: OnPolicySettings, rng: np.random.Generator
-    ) -> None:
-        super().__init__(rng)
-        self.tensors["policy"] = self.policy = policy
-        self.tensors["optimizer"] = self.optimizer = make_optimizer(policy.parameters(), settings)
-        self.tensors["rollout"] = self.rollout = Rollout(policy.spaces, settings.rollout_steps, settings.envs)
-        self.settings = settings
+    def __init__(self, spaces: Spaces, settings: OnPolicySettings, rng: np.random.Generator) -> None:
+        super().__init__(spaces, settings, rng)
+        self.tensors["optimizer"] = self.optimizer = make_optimizer(self.optimized_weights(), settings)
+        self.tensors["rollout"] = self.rollout = Rollout(spaces, settings.rollout_steps, settings.envs)
         self.diagnostics = Diagnostics("policy_loss", "value_loss", "entropy", "kl")
         self._row = 0
         self._running_return = np.zeros(settings.envs)
+        self.explore = self.tensor_function(self._explore)
+        self.update = self.tensor_function(self._update)
+        # Called too seldom to be worth compiling.
+        self.value = TensorFunction(self._value, self.tensors, compiled=False)
 
-        compiled = runs_compiled(settings)
-        self.explore = TensorFunction(self._explore, self.tensors, compiled=compiled)
-        self.update = TensorFunction(self._update, self.tensors, compiled=compiled)
+    def make_policy(self) -> StochasticPolicy:
+        return StochasticPolicy(self.spaces, self.settings)
+
+    def optimized_weights(self) -> list[nn.Parameter]:
+        return list(self.policy.parameters())
 
     @abstractmethod
     def policy_losses(
@@ -57,51 +62,67 @@ class OnPolicyAgent(Agent):
             value,
         )
 
-    def _update(self, indices: Tensor, remaining: Tensor) -> tuple[Tensor]:
-        settings, rollout = self.settings, self.rollout
-        advantage = rollout.advantage[indices]
-        if settings.normalize_advantages:
-            advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
-        distribution, value = self.policy.network(rollout.observation[indices])
-        log_probability = distribution.log_probability(rollout.action[indices])
-        log_ratio = log_probability - rollout.log_probability[indices]
+    @torch.no_grad()
+    def _value(self, observation: Tensor) -> tuple[Tensor]:
+        return (self.policy.network(self.policy.normalize(observation))[1],)
 
-        policy_loss = self.policy_losses(log_probability, log_ratio, advantage, remaining).mean()
-        value_loss = (value - rollout.value_target[indices]).square().mean()
-        entropy = distribution.entropy().mean()
+    def policy_loss(
+        self, distribution: Gaussian | Categorical, rows: Tensor | slice, remaining: Any
+    ) -> tuple[Tensor, Tensor]:
+        """The mean over these rows of the rollout, and log(new / old probability) of each one's action."""
+        rollout = self.rollout
+        advantage = rollout.advantage[rows]
+        if self.settings.normalize_advantages:
+            advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
+        log_probability = distribution.log_probability(rollout.action[rows])
+        log_ratio = log_probability - rollout.log_probability[rows]
+        return self.policy_losses(log_probability, log_ratio, advantage, remaining).mean(), log_ratio
+
+    def value_loss(self, value: Tensor, rows: Tensor) -> Tensor:
+        return (value - self.rollout.value_target[rows]).square().mean()
+
+    def descend(self, loss: Tensor, remaining: Tensor) -> None:
+        self.optimizer.minimize(loss, remaining if self.settings.anneal_learning_rate else 1.0)
+
+    def _update(self, indices: Tensor, remaining: Tensor) -> tuple[Tensor]:
+        settings = self.settings
+        distribution, value = self.policy.network(self.rollout.observation[indices])
+        policy_loss, log_ratio = self.policy_loss(distribution, indices, remaining)
+        value_loss, entropy = self.value_loss(value, indices), distribution.entropy().mean()
         loss = policy_loss + settings.value_weight * value_loss - settings.entropy_weight * entropy
-        annealing = remaining if settings.anneal_learning_rate else 1.0
-        self.optimizer.minimize(loss, settings.learning_rate * annealing)
+        self.descend(loss, remaining)
         return (torch.stack([policy_loss, value_loss, entropy, (log_ratio.exp() - 1 - log_ratio).mean()]),)
 
     def act(self, observation: np.ndarray) -> np.ndarray:
-        noise = self.policy.network.draw_noise(self.rng, (len(observation), self.policy.spaces.action_size))
+        noise = self.policy.network.draw_noise(self.rng, (len(observation), self.spaces.action_size))
         action, *outputs = self.explore(observation, noise)
         for name, output in zip(("observation", "action", "log_probability", "value"), outputs, strict=True):
             self.rollout.by_step[name][self._row] = output
         return action
 
-    def observe(self, transition: Transition) -> None:
-        columns, row = self.rollout.by_step, self._row
+    def learn(self, transition: Transition) -> None:
+        settings, columns, row = self.settings, self.rollout.by_step, self._row
         columns["reward"][row] = transition.reward
         columns["terminal"][row] = transition.terminal
         columns["ended"][row] = transition.ended
-        self.steps += len(transition.reward)
-        self._row = (row + 1) % self.settings.rollout_steps
+        self._row = (row + 1) % settings.rollout_steps
         # After a time limit or the last row, no later row holds the value of the next observation.
         if self._row == 0 or np.count_nonzero(transition.ended > transition.terminal):
-            with torch.no_grad():
-                observation = self.policy.normalize(torch.from_numpy(transition.next_observation))
-                columns["final_value"][row] = self.policy.network(observation)[1].numpy()
+            (columns["final_value"][row],) = self.value(transition.next_observation)
         if self._row == 0:
-            self._estimate_advantages()
-            self._learn()
+            if settings.normalize_rewards:
+                going_on = ~(columns["ended"] | columns["terminal"])
+                self._track_returns(columns["reward"], settings.discount * going_on)
+            self.learn_from_rollout()
 
-    def _estimate_advantages(self) -> None:
-        settings, columns = self.settings, self.rollout.by_step
+    def learn_from_rollout(self) -> None:
+        self.estimate_advantages(self.rollout.by_step)
+        self.improve()
+
+    def estimate_advantages(self, columns: dict[str, np.ndarray]) -> None:
+        """Fills in `advantage` and `value_target`. Time is the columns' first axis."""
+        settings = self.settings
         stopped = columns["ended"] | columns["terminal"]
-        if settings.normalize_rewards:
-            self._track_returns(columns["reward"], settings.discount * ~stopped)
         next_value = columns["final_value"].copy()
         np.copyto(next_value[:-1], columns["value"][1:], where=~stopped[:-1])
         columns["advantage"][:] = generalized_advantages(
@@ -121,13 +142,18 @@ class OnPolicyAgent(Agent):
         self._running_return = backwards[0] * discount[-1]
         self.policy.return_moments.update(torch.from_numpy(backwards.ravel()))
 
-    def _learn(self) -> None:
+    def improve(self) -> None:
+        for measurements in self.minibatch_updates():
+            self.diagnostics.add(measurements)
+
+    def minibatch_updates(self) -> Iterator[np.ndarray]:
+        """Makes each update of every epoch, and yields its measurements."""
         settings = self.settings
         size = settings.envs * settings.rollout_steps
         remaining = 1 - (self.steps - size) / settings.steps
         for _ in range(settings.epochs):
             for indices in self.rng.permutation(size).reshape(-1, settings.batch_size or size):
-                self.diagnostics.add(self.update(indices, remaining)[0])
+                yield self.update(indices, remaining)[0]
 
     def state_dict(self) -> dict[str, Any]:
         return super().state_dict() | {"row": self._row, "running_return": self._running_return}

@@ -1,67 +1,53 @@
 """DQN, and everything that its settings switch on: Rainbow's six parts, DrQ's augmentation and SPR's loss."""
 
-import copy
-from typing import Any
-
 import numpy as np
 import torch
 from torch import Tensor
 
 from doubleq.agents.augmentation import augment, draw_augmentations, draw_dropout, dropout_multipliers
-from doubleq.agents.base import Agent, Diagnostics
+from doubleq.agents.base import Diagnostics
 from doubleq.agents.q_policy import QPolicy
+from doubleq.agents.replay_agent import ReplayAgent
 from doubleq.agents.spr import SelfPrediction
-from doubleq.envs.base import Transition
+from doubleq.envs.base import Spaces
 from doubleq.maths.schedules import linear_schedule
 from doubleq.maths.targets import take_actions
 from doubleq.networks.layers import draw_factorized_noise
 from doubleq.networks.optimizers import make_optimizer
 from doubleq.networks.q_network import QNetwork
-from doubleq.networks.tensor_function import TensorFunction, runs_compiled
-from doubleq.replay.buffer import Batch, ReplayBuffer
-from doubleq.replay.samplers import PrioritizedSampler, UniformSampler
+from doubleq.networks.targets import frozen_copy
+from doubleq.replay.buffer import Batch
+from doubleq.replay.samplers import PrioritizedSampler
 from doubleq.settings import QLearningSettings
 
 
-class QLearning(Agent):
+class QLearning(ReplayAgent):
     policy: QPolicy
+    settings: QLearningSettings
 
-    def __init__(self, policy: QPolicy, settings: QLearningSettings, rng: np.random.Generator) -> None:
-        super().__init__(rng)
-        self.policy, self.settings, self.online = policy, settings, policy.network
-        self.tensors["policy"] = policy
+    def __init__(self, spaces: Spaces, settings: QLearningSettings, rng: np.random.Generator) -> None:
+        super().__init__(spaces, settings, rng, sequence_steps=settings.spr_steps)
+        self.online = self.policy.network
         self.diagnostics = Diagnostics("loss", "action_value")
-        self.updates = 0
         self._updates_per_copy = max(1, round(settings.target_period * settings.updates_per_step))
         # A target that is copied after every update is the online network itself.
         self.target = self.online
         if self._updates_per_copy > 1:
-            self.tensors["target"] = self.target = copy.deepcopy(self.online).requires_grad_(False)
+            self.tensors["target"] = self.target = frozen_copy(self.online)
         if settings.spr_steps:
-            self.tensors["spr"] = self.spr = SelfPrediction(self.online, policy.spaces.action_size, settings)
+            self.tensors["spr"] = self.spr = SelfPrediction(self.online, spaces.action_size, settings)
             self.diagnostics = Diagnostics(*self.diagnostics.names, "spr_loss")
         learned = [weight for weight in self.tensors.parameters() if weight.requires_grad]
         self.tensors["optimizer"] = self.optimizer = make_optimizer(learned, settings)
-
-        self.replay = ReplayBuffer(
-            policy.spaces,
-            settings.envs,
-            min(settings.replay_capacity, settings.steps + settings.envs),
-            settings.discount,
-            settings.n_step,
-            settings.spr_steps,
-        )
-        self.sampler: UniformSampler
         if settings.prioritized:
             self.sampler = PrioritizedSampler(
                 self.replay, settings.priority_exponent, settings.importance_exponent
             )
-        else:
-            self.sampler = UniformSampler(self.replay)
+        self.greedy = self.tensor_function(self._greedy)
+        self.update = self.tensor_function(self._update)
 
-        compiled = runs_compiled(settings)
-        self.greedy = TensorFunction(self._greedy, self.tensors, compiled=compiled)
-        self.update = TensorFunction(self._update, self.tensors, compiled=compiled)
+    def make_policy(self) -> QPolicy:
+        return QPolicy(self.spaces, self.settings)
 
     @torch.no_grad()
     def _greedy(self, observation: Tensor, noise: Tensor | None) -> tuple[Tensor]:
@@ -92,7 +78,7 @@ class QLearning(Agent):
             losses = losses + settings.spr_weight * spr_losses
             measurements.append(spr_losses)
 
-        self.optimizer.minimize((weights * losses).mean(), settings.learning_rate)
+        self.optimizer.minimize((weights * losses).mean())
         if settings.spr_steps:
             self.spr.follow(self.online)
         return errors, torch.stack(measurements).mean(1)
@@ -135,39 +121,14 @@ class QLearning(Agent):
         else:
             progress = (self.steps - settings.learning_starts) / settings.epsilon_steps
             exploring = self.rng.random(count) < linear_schedule(1, settings.epsilon_final, progress)
-            random = self.rng.integers(self.policy.spaces.action_size, size=count)
+            random = self.rng.integers(self.spaces.action_size, size=count)
             if exploring.all():
                 return random
             return np.where(exploring, random, self.greedy(observation, None)[0])
 
-    def observe(self, transition: Transition) -> None:
-        self.replay.add(transition)
-        self.steps += len(transition.reward)
-        due = int((self.steps - self.settings.learning_starts) * self.settings.updates_per_step)
-        while self.updates < due and self.replay.ready:
-            self._learn()
-
-    def _learn(self) -> None:
-        slots, weights = self.sampler.sample(
-            self.rng, self.settings.batch_size, self.steps / self.settings.steps
-        )
-        errors, measurements = self.update(self.replay.batch(slots), weights, self.draw())
+    def learn_from(self, batch: Batch, weights: np.ndarray) -> np.ndarray:
+        errors, measurements = self.update(batch, weights, self.draw())
         self.diagnostics.add(measurements)
-        self.sampler.update(slots, errors)
-        self.updates += 1
         if self.target is not self.online and self.updates % self._updates_per_copy == 0:
             self.target.load_state_dict(self.online.state_dict())
-
-    def state_dict(self) -> dict[str, Any]:
-        own = {
-            "updates": self.updates,
-            "replay": self.replay.state_dict(),
-            "sampler": self.sampler.state_dict(),
-        }
-        return super().state_dict() | own
-
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        super().load_state_dict(state)
-        self.updates = state["updates"]
-        self.replay.load_state_dict(state["replay"])
-        self.sampler.load_state_dict(state["sampler"])
+        return errors

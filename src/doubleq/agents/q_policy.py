@@ -14,8 +14,7 @@ from doubleq.settings import Evaluation, QLearningSettings
 
 class QPolicy(Policy):
     def __init__(self, spaces: Spaces, settings: QLearningSettings) -> None:
-        super().__init__()
-        self.spaces = spaces
+        super().__init__(spaces)
         self.head: ScalarHead | CategoricalHead
         if settings.distributional:
             self.head = CategoricalHead(settings.atoms, settings.value_min, settings.value_max)

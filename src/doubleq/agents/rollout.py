@@ -20,7 +20,7 @@ class Rollout(nn.Module):
         super().__init__()
         columns: dict[str, tuple[tuple[int, ...], type]] = {
             "observation": (spaces.observation_shape, spaces.observation_dtype),
-            "action": ((spaces.action_size,), np.float32) if spaces.continuous else ((), np.int64),
+            "action": (spaces.action_shape, spaces.action_dtype),
             "log_probability": ((), np.float32),
             "value": ((), np.float32),
             "reward": ((), np.float64),

@@ -1,6 +1,5 @@
 """Self-predictive representations (Schwarzer et al. 2021): an auxiliary loss on the encoder."""
 
-import copy
 from collections.abc import Sequence
 
 import torch
@@ -12,6 +11,7 @@ from doubleq.maths.losses import cosine_distance
 from doubleq.networks.layers import Convolution, Dense
 from doubleq.networks.precision import hidden_dtype
 from doubleq.networks.q_network import QNetwork
+from doubleq.networks.targets import frozen_copy, move_towards
 from doubleq.settings import QLearningSettings
 
 
@@ -27,7 +27,7 @@ class TransitionModel(nn.Module):
         self.second = Convolution(channels, channels, kernel=3, stride=1, dtype=dtype, padding=1)
 
     def forward(self, latent: Tensor, action: Tensor) -> Tensor:
-        one_hot = action[:, None] == torch.arange(self._actions)
+        one_hot = action[:, None] == torch.arange(self._actions, device=action.device)
         planes = one_hot[:, None, None].expand(*latent.shape[:3], -1).to(latent.dtype)
         hidden = self.first(torch.cat([latent, planes], dim=-1)).relu().float()
         # Batch normalisation. The model only ever runs in updates, so it needs no running statistics.
@@ -49,7 +49,7 @@ class SelfPrediction(nn.Module):
         self.transition = TransitionModel(online.encoder.layer_shapes[-1][-1], actions, dtype)
         self.predictor = Dense(size, size, dtype)
         # With no decay the target encoder is the online one, and needs no copy.
-        self.target = copy.deepcopy(online).requires_grad_(False) if self._decay else None
+        self.target = frozen_copy(online) if self._decay else None
 
     def losses(
         self,
@@ -74,9 +74,7 @@ class SelfPrediction(nn.Module):
             targets = project(target, target.encode(observations, keep))
         return (cosine_distance(predictions.float(), targets.float()).reshape(valid.shape) * valid).sum(1)
 
-    @torch.no_grad()
     def follow(self, online: QNetwork) -> None:
         """Moves the target encoder and projection towards the online ones."""
         if self.target is not None:
-            for target, weight in zip(self.target.parameters(), online.parameters(), strict=True):
-                target.lerp_(weight, 1 - self._decay)
+            move_towards(self.target, online, 1 - self._decay)

@@ -14,19 +14,13 @@ from doubleq.settings import Evaluation, OnPolicySettings
 
 
 class StochasticPolicy(Policy):
-    low: Tensor
-    high: Tensor
-
     def __init__(self, spaces: Spaces, settings: OnPolicySettings) -> None:
-        super().__init__()
-        self.spaces, self.settings = spaces, settings
+        super().__init__(spaces)
+        self.settings = settings
         self.network = ActorCritic(spaces, settings)
         self.return_moments = RunningMoments(())
         if settings.normalize_observations:
             self.observation_moments = RunningMoments(spaces.observation_shape)
-        if spaces.continuous:
-            self.register_buffer("low", torch.tensor(spaces.action_low))
-            self.register_buffer("high", torch.tensor(spaces.action_high))
 
     @property
     def reward_scale(self) -> float:
@@ -39,12 +33,6 @@ class StochasticPolicy(Policy):
             observation = self.observation_moments.standardize(observation)
         return observation
 
-    def within_bounds(self, action: Tensor) -> Tensor:
-        """The network acts in [-1, 1]. This clips to that range and maps it to the environment's own."""
-        if not self.spaces.continuous:
-            return action
-        return (((self.high + self.low) + (self.high - self.low) * action) / 2).clamp(self.low, self.high)
-
     def decide(
         self, observations: Tensor, rngs: Sequence[np.random.Generator], evaluation: Evaluation
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -53,4 +41,4 @@ class StochasticPolicy(Policy):
         if evaluation.sample_actions:
             noise[:] = [self.network.draw_noise(rng, noise.shape[1:]) for rng in rngs]
         actions = self.within_bounds(distribution.sample(torch.from_numpy(noise)))
-        return actions.numpy(), values.numpy() * self.reward_scale
+        return actions.numpy(), values.numpy() * (self.reward_scale if self.settings.has_critic else np.nan)

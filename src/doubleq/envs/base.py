@@ -28,6 +28,14 @@ class Spaces:
     def observation_dtype(self) -> type[np.generic]:
         return np.uint8 if self.pixels else np.float32
 
+    @property
+    def action_shape(self) -> tuple[int, ...]:
+        return (self.action_size,) if self.continuous else ()
+
+    @property
+    def action_dtype(self) -> type[np.generic]:
+        return np.float32 if self.continuous else np.int64
+
 
 class Transition(NamedTuple):
     """One step of every environment, as the learner sees it. The first axis is the environment."""

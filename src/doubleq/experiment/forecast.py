@@ -7,7 +7,7 @@ from pathlib import Path
 
 from doubleq.manifest import PlannedRun
 from doubleq.records import RunFolder
-from doubleq.settings import QLearningSettings, Settings
+from doubleq.settings import OffPolicySettings, QLearningSettings, Settings
 
 # Rough milliseconds to learn from one sample. Only the ratios matter.
 SAMPLE_COST = {"none": 0.003, "data_efficient": 0.08, "nature": 0.35}
@@ -18,6 +18,8 @@ def relative_cost(settings: Settings) -> float:
     if isinstance(settings, QLearningSettings):
         passes = 1 + settings.noisy + settings.spr_steps
         samples = settings.updates_per_step * settings.batch_size * passes
+    elif isinstance(settings, OffPolicySettings):
+        samples = settings.updates_per_step * settings.batch_size * (2 + settings.critics)
     else:
         samples = settings.epochs
     return settings.steps * (simulator + samples * SAMPLE_COST[settings.encoder])

@@ -62,10 +62,11 @@ class Presets:
     def resolve(self, agent: str, env: EnvironmentKind, *overrides: Mapping[str, Any]) -> Settings:
         """Applies each layer's presets along the lineage, then `overrides`, then the user's `settings`."""
         schema, where = self.schema(agent), f"{agent} on {env.id}"
-        if env.continuous and schema is ALGORITHMS["q_learning"]:
-            fitting = [name for name in self.names if self.schema(name) is not schema]
+        kind = "continuous" if env.continuous else "discrete"
+        if kind not in schema.action_kinds:
+            fitting = [name for name in self.names if kind in self.schema(name).action_kinds]
             raise DoubleqError(
-                f"{where}: {agent} needs discrete actions; did you mean {' or '.join(map(repr, fitting))}?"
+                f"{where}: {agent} needs {schema.action_kinds[0]} actions; these fit: {', '.join(fitting)}"
             )
         values: dict[str, Any] = {"protocol": {}} if env.game else {}
         for layer in self._layers:

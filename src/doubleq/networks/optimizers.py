@@ -11,15 +11,20 @@ from doubleq.settings import AgentSettings
 class Optimizer(nn.Module):
     """Clips the gradient's norm and keeps its running mean and mean square."""
 
-    def __init__(self, parameters: Iterable[Tensor], epsilon: float, max_gradient_norm: float | None) -> None:
+    learning_rate: Tensor
+
+    def __init__(self, parameters: Iterable[Tensor], settings: AgentSettings, learning_rate: float) -> None:
         super().__init__()
+        # As a tensor it is no part of the compiled code, which runs that differ only in it then share.
+        self.register_buffer("learning_rate", torch.tensor(learning_rate), persistent=False)
         self._weights = list(parameters)
-        self._epsilon, self._max_norm = epsilon, max_gradient_norm
+        self._epsilon, self._max_norm = settings.optimizer_epsilon, settings.max_gradient_norm
         for index, weight in enumerate(self._weights):
             self.register_buffer(f"mean_{index}", torch.zeros_like(weight))
             self.register_buffer(f"square_{index}", torch.zeros_like(weight))
 
-    def minimize(self, loss: Tensor, learning_rate: Tensor | float) -> None:
+    def minimize(self, loss: Tensor, annealing: Tensor | float = 1.0) -> None:
+        learning_rate = self.learning_rate * annealing
         gradients = torch.autograd.grad(loss, self._weights)
         with torch.no_grad():
             if self._max_norm:
@@ -45,8 +50,8 @@ class Adam(Optimizer):
     mean_mass: Tensor
     square_mass: Tensor
 
-    def __init__(self, parameters: Iterable[Tensor], epsilon: float, max_gradient_norm: float | None) -> None:
-        super().__init__(parameters, epsilon, max_gradient_norm)
+    def __init__(self, parameters: Iterable[Tensor], settings: AgentSettings, learning_rate: float) -> None:
+        super().__init__(parameters, settings, learning_rate)
         self.register_buffer("mean_mass", torch.zeros(()))
         self.register_buffer("square_mass", torch.zeros(()))
 
@@ -64,16 +69,9 @@ class Adam(Optimizer):
 class RMSProp(Optimizer):
     """Epsilon is inside the square root, as in DQN and A3C. PyTorch's own puts it outside."""
 
-    def __init__(
-        self,
-        parameters: Iterable[Tensor],
-        epsilon: float,
-        max_gradient_norm: float | None,
-        decay: float,
-        centered: bool,
-    ) -> None:
-        super().__init__(parameters, epsilon, max_gradient_norm)
-        self._rate, self._centered = 1 - decay, centered
+    def __init__(self, parameters: Iterable[Tensor], settings: AgentSettings, learning_rate: float) -> None:
+        super().__init__(parameters, settings, learning_rate)
+        self._rate, self._centered = 1 - settings.rmsprop_decay, settings.optimizer == "centered_rmsprop"
 
     def _direction(self, gradient: Tensor, mean: Tensor, square: Tensor) -> Tensor:
         square += self._rate * (gradient.square() - square)
@@ -83,9 +81,8 @@ class RMSProp(Optimizer):
         return gradient / (square + self._epsilon).sqrt()
 
 
-def make_optimizer(parameters: Iterable[Tensor], settings: AgentSettings) -> Optimizer:
-    shared = (parameters, settings.optimizer_epsilon, settings.max_gradient_norm)
-    if settings.optimizer == "adam":
-        return Adam(*shared)
-    else:
-        return RMSProp(*shared, settings.rmsprop_decay, centered=settings.optimizer == "centered_rmsprop")
+def make_optimizer(
+    parameters: Iterable[Tensor], settings: AgentSettings, learning_rate: float | None = None
+) -> Optimizer:
+    kind = Adam if settings.optimizer == "adam" else RMSProp
+    return kind(parameters, settings, learning_rate or settings.learning_rate)

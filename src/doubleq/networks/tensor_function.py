@@ -46,7 +46,7 @@ class TensorFunction:
             # The copy keeps an output from being a view of an input, which the next call overwrites.
             return [output.detach().clone() for output in self._function(*buffers)]
 
-        if not self._compiled:
+        if not self._compiled or compiler_version() is None:
             return run
         tensors = [*inputs, *self._state.parameters(), *self._state.buffers()]
         return compile_function(run, tensors, self._function.__qualname__)

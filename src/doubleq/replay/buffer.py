@@ -13,7 +13,7 @@ class Batch(NamedTuple):
     """Arrays in replay, tensors inside an update. B transitions, and K steps of the sequence from each."""
 
     observation: Any  # [B, ...]
-    action: Any  # [B]
+    action: Any  # [B], or [B, size] if continuous
     reward: Any  # [B], the discounted sum over the window
     discount: Any  # [B], gamma^(length of the window), or 0 after a terminal
     next_observation: Any  # [B, ...], at the end of the window
@@ -46,7 +46,7 @@ class ReplayBuffer:
         # One frame past the ring stays blank, to pad the stacks at the start of an episode.
         frame_size = math.prod(self._shape) // self._stack
         self._frames = np.zeros((self.capacity + 1, frame_size), spaces.observation_dtype)
-        self._actions = np.zeros(self.capacity, np.int64)
+        self._actions = np.zeros((self.capacity, *spaces.action_shape), spaces.action_dtype)
         self._rewards = np.zeros(self.capacity, np.float32)
         self._terminal = np.zeros(self.capacity, bool)
         self._ended = np.zeros(self.capacity, bool)

@@ -11,7 +11,7 @@ from typing import Any
 from doubleq.errors import DoubleqError
 from doubleq.files import locked
 from doubleq.records import RunFolder
-from doubleq.settings import QLearningSettings, Run, Settings
+from doubleq.settings import Run, Settings
 from doubleq.training import storage
 from doubleq.training.machine import describe_machine, prepare_process
 from doubleq.training.progress import Progress
@@ -89,12 +89,8 @@ def _announce(settings: Settings, machine: dict[str, Any]) -> None:
     else:
         mode = "eagerly, as compile is off"
     log.info("training for %s steps in %s; updates run %s", f"{settings.steps:,}", machine["precision"], mode)
-    if isinstance(settings, QLearningSettings):
-        first_update = settings.learning_starts + 1
-    else:
-        first_update = settings.envs * settings.rollout_steps
-    if settings.steps < first_update:
-        log.warning("nothing will be learned: the first update needs %s steps", f"{first_update:,}")
+    if settings.steps < settings.first_update:
+        log.warning("nothing will be learned: the first update needs %s steps", f"{settings.first_update:,}")
 
 
 def _run_to_end(run: Run, folder: RunFolder, checkpoint_seconds: float | None) -> float:

@@ -1,0 +1,20 @@
+"""Target networks."""
+
+import copy
+from typing import TypeVar
+
+import torch
+from torch import nn
+
+Network = TypeVar("Network", bound=nn.Module)
+
+
+def frozen_copy(online: Network) -> Network:
+    return copy.deepcopy(online).requires_grad_(False)
+
+
+@torch.no_grad()
+def move_towards(target: nn.Module, online: nn.Module, rate: float) -> None:
+    """Polyak averaging: target += rate (online - target)."""
+    for theirs, weight in zip(target.parameters(), online.parameters(), strict=True):
+        theirs.lerp_(weight, rate)
