@@ -3,10 +3,10 @@
 import numpy as np
 import torch
 
-from doubleq.agents.a2c import A2C
 from doubleq.agents.actor_policies import DeterministicPolicy, SquashedGaussianPolicy
 from doubleq.agents.base import Agent, Policy
 from doubleq.agents.ddpg import DDPG
+from doubleq.agents.on_policy import OnPolicyAgent
 from doubleq.agents.ppo import PPO
 from doubleq.agents.q_learning import QLearning
 from doubleq.agents.q_policy import QPolicy
@@ -47,4 +47,4 @@ def make_agent(spaces: Spaces, settings: Settings, rng: np.random.Generator) -> 
         elif settings.algorithm == "ppo":
             return PPO(spaces, settings, rng)
         else:
-            return A2C(spaces, settings, rng)
+            return OnPolicyAgent(spaces, settings, rng)

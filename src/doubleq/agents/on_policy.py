@@ -1,6 +1,8 @@
-"""What the on-policy agents share: a rollout, its advantages, and gradient steps on minibatches of it."""
+"""What the on-policy agents share: a rollout, its advantages, and gradient steps on minibatches of it.
 
-from abc import abstractmethod
+With one step on the whole rollout, this is A2C: A3C (Mnih et al. 2016) with its environments stepped together.
+"""
+
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +15,7 @@ from doubleq.agents.rollout import Rollout
 from doubleq.agents.stochastic_policy import StochasticPolicy
 from doubleq.envs.base import Spaces, Transition
 from doubleq.maths.distributions import Categorical, Gaussian
+from doubleq.maths.losses import surrogate_loss
 from doubleq.maths.returns import discounted_sums, generalized_advantages
 from doubleq.networks.optimizers import make_optimizer
 from doubleq.networks.tensor_function import TensorFunction
@@ -41,11 +44,9 @@ class OnPolicyAgent(Agent):
     def optimized_weights(self) -> list[nn.Parameter]:
         return list(self.policy.parameters())
 
-    @abstractmethod
-    def policy_losses(
-        self, log_probability: Tensor, log_ratio: Tensor, advantage: Tensor, remaining: Tensor
-    ) -> Tensor:
-        """The one thing in which these agents differ. `remaining` is the share of training left."""
+    def policy_losses(self, ratio: Tensor, advantage: Tensor, remaining: Tensor) -> Tensor:
+        """`ratio` is new / old probability of the action, and `remaining` the share of training left."""
+        return surrogate_loss(ratio, advantage)
 
     @torch.no_grad()
     def _explore(self, observation: Tensor, noise: Tensor) -> tuple[Tensor, ...]:
@@ -74,9 +75,8 @@ class OnPolicyAgent(Agent):
         advantage = rollout.advantage[rows]
         if self.settings.normalize_advantages:
             advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
-        log_probability = distribution.log_probability(rollout.action[rows])
-        log_ratio = log_probability - rollout.log_probability[rows]
-        return self.policy_losses(log_probability, log_ratio, advantage, remaining).mean(), log_ratio
+        log_ratio = distribution.log_probability(rollout.action[rows]) - rollout.log_probability[rows]
+        return self.policy_losses(log_ratio.exp(), advantage, remaining).mean(), log_ratio
 
     def value_loss(self, value: Tensor, rows: Tensor) -> Tensor:
         return (value - self.rollout.value_target[rows]).square().mean()

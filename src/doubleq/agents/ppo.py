@@ -10,8 +10,6 @@ from doubleq.settings import PPOSettings
 class PPO(OnPolicyAgent):
     settings: PPOSettings
 
-    def policy_losses(
-        self, log_probability: Tensor, log_ratio: Tensor, advantage: Tensor, remaining: Tensor
-    ) -> Tensor:
+    def policy_losses(self, ratio: Tensor, advantage: Tensor, remaining: Tensor) -> Tensor:
         annealing = remaining if self.settings.anneal_clip_range else 1.0
-        return clipped_surrogate_loss(log_ratio.exp(), advantage, self.settings.clip_range * annealing)
+        return clipped_surrogate_loss(ratio, advantage, self.settings.clip_range * annealing)

@@ -5,15 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from doubleq.agents.a2c import A2C
+from doubleq.agents.on_policy import OnPolicyAgent
 from doubleq.envs.base import Spaces
 from doubleq.settings import ReinforceSettings
 
 Steps = dict[str, np.ndarray]
 
 
-class Reinforce(A2C):
-    """A2C's loss on Monte Carlo returns: a step waits until its episode is over, then is used once."""
+class Reinforce(OnPolicyAgent):
+    """A step waits until its episode is over, then is used once, with its Monte Carlo return.
+
+    Other episodes may have moved the weights meanwhile. The loss's probability ratio allows for that: without
+    it, negative returns push the policy away from whatever it was, and it runs off to the actions' bounds.
+    """
 
     def __init__(self, spaces: Spaces, settings: ReinforceSettings, rng: np.random.Generator) -> None:
         super().__init__(spaces, settings, rng)

@@ -32,11 +32,6 @@ class TRPO(OnPolicyAgent):
             weight for name, weight in self.policy.network.named_parameters() if name.startswith("critic")
         ]
 
-    def policy_losses(
-        self, log_probability: Tensor, log_ratio: Tensor, advantage: Tensor, remaining: Tensor | None
-    ) -> Tensor:
-        return -log_ratio.exp() * advantage
-
     def _objective(self) -> tuple[Tensor, Gaussian | Categorical]:
         """The surrogate to maximise, over the whole rollout, and the policy at its states."""
         distribution = self.policy.network.distribution(self.rollout.observation)

@@ -20,9 +20,9 @@ def cosine_distance(predictions: Tensor, targets: Tensor) -> Tensor:
     return 1 - torch.cosine_similarity(predictions, targets, dim=-1, eps=1e-3)
 
 
-def policy_gradient_loss(log_probabilities: Tensor, advantages: Tensor) -> Tensor:
-    """-A log pi(a|s), whose gradient is the policy gradient (Williams 1992)."""
-    return -advantages * log_probabilities
+def surrogate_loss(ratios: Tensor, advantages: Tensor) -> Tensor:
+    """-A pi(a|s) / pi_old(a|s). Where the two policies are equal, its gradient is the policy gradient."""
+    return -ratios * advantages
 
 
 def clipped_surrogate_loss(ratios: Tensor, advantages: Tensor, clip_range: Tensor | float) -> Tensor:
