@@ -224,10 +224,11 @@ agents:
       precision: fp32  # Layers this narrow are faster in fp32.
       rollout_steps: 256
       epochs: 10
-      batch_size: 64
-      learning_rate: 3e-4
+      batch_size: 128
+      learning_rate: 6e-4
+      gae_lambda: 0.9
       clip_range: 0.2
-      initial_log_std: -0.5
+      initial_log_std: -0.7
 
   reinforce:  # Williams 1992
     algorithm: reinforce

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from doubleq.agents.factory import make_agent
+from doubleq.envs.factory import make_environment
 from doubleq.envs.vector import VectorEnvironment
 from doubleq.experiment.config import Config, layers
 from doubleq.experiment.environments import identify
@@ -44,6 +45,10 @@ def on_policy_settings(algorithm="ppo", **overrides):
     shape = {"rollout_steps": 8, "epochs": 2 if algorithm == "ppo" else 1}
     schema = {"ppo": PPOSettings, "a2c": A2CSettings}[algorithm]
     return schema(**{"compile": False, "precision": "fp32"} | small | shape | overrides)
+
+
+def task(env_id):
+    return make_environment(env_id, on_policy_settings())
 
 
 def vector_of(make_env, count, seed=0):

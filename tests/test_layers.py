@@ -6,7 +6,20 @@ from support import command
 
 from doubleq.resources import PACKAGE
 
-BASE = {"errors", "files", "manifest", "records", "resources", "seeds", "settings", "tex", "data"}
+BASE = {
+    "errors",
+    "files",
+    "manifest",
+    "mujoco_log",
+    "own_code",
+    "records",
+    "rendering",
+    "resources",
+    "seeds",
+    "settings",
+    "tex",
+    "data",
+}
 LEARNING = {"maths", "envs", "networks", "replay"}
 MAY_IMPORT = {
     "maths": set(),
@@ -15,6 +28,7 @@ MAY_IMPORT = {
     "replay": {"maths", "envs"},
     "agents": LEARNING,
     "training": LEARNING | {"agents"},
+    "tracking": set(),
     "exact": {"maths"},
     "experiment": set(),
     "analysis": {"maths", "experiment"},

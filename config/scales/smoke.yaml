@@ -14,6 +14,15 @@ agents:
   ppo:
     settings: {steps: 512, envs: 2, rollout_steps: 64, epochs: 2, batch_size: 32}
     atari: *small
+  reinforce:
+    settings: {steps: 512, envs: 2, rollout_steps: 32}
+    atari: *small
+  trpo:
+    settings: {steps: 512, envs: 2, rollout_steps: 64, epochs: 2, batch_size: 32}
+    atari: *small
+  ddpg: &off_policy
+    settings: {steps: 200, hidden_sizes: [32], batch_size: 8, learning_starts: 100}
+  sac: *off_policy
 
 studies:
   overestimation:

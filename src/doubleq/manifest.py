@@ -1,6 +1,26 @@
 """What one report covers: the link from a config to the analysis, which then reads only records."""
 
+from functools import cached_property
+from typing import Literal
+
 from doubleq.settings import Run, Schema
+
+
+class Tracking(Schema):
+    """Where a job mirrors its records, and the studies under which they show."""
+
+    mode: Literal["off", "online", "offline"]
+    project: str
+    entity: str | None
+    studies: tuple[str, ...] = ()
+
+
+class JobOptions(Schema):
+    """How a job runs. None of this is in a key, so changing it retrains nothing."""
+
+    checkpoint_seconds: float | None
+    device: str
+    tracking: Tracking
 
 
 class AgentStyle(Schema):
@@ -15,12 +35,24 @@ class PlannedRun(Schema):
     code_key: str
     evaluation_key: str
     kept: bool  # Trained by other code than today's, and kept by `keep_finished`.
+    published: bool = False  # Taken from the archive, so no job trains or evaluates it.
+
+
+class SweepPoint(Schema):
+    """`agent` is `base` with one setting at one of its values."""
+
+    agent: str
+    base: str
+    setting: str
+    value: str
+    number: float | None  # The value, if it is a number.
 
 
 class PlannedStudy(Schema):
     title: str
     views: tuple[str, ...]
     runs: tuple[PlannedRun, ...]
+    sweep: tuple[SweepPoint, ...] = ()
 
 
 class Manifest(Schema):
@@ -33,6 +65,15 @@ class Manifest(Schema):
     def runs(self) -> dict[str, PlannedRun]:
         """By folder. A run that several studies share is here once."""
         return {planned.folder: planned for planned in self.evaluations.values()}
+
+    @cached_property
+    def studies_of(self) -> dict[str, list[str]]:
+        """The studies that each run is in, by folder."""
+        studies: dict[str, list[str]] = {}
+        for name, study in self.studies.items():
+            for planned in study.runs:
+                studies.setdefault(planned.folder, []).append(name)
+        return studies
 
     @property
     def evaluations(self) -> dict[tuple[str, str], PlannedRun]:

@@ -1,6 +1,7 @@
 """The files in a run's folder. docs/records.md gives their format."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,11 @@ def episode_counts(run: Run) -> dict[int, int]:
     return dict.fromkeys(steps, evaluation.episodes) | {steps[-1]: final}
 
 
+def runs_folder(run: Run) -> Path:
+    """Where the runs of this agent and environment are, within a results folder."""
+    return Path("runs", run.agent, re.sub(r"[^\w.-]", "_", run.env))
+
+
 @dataclass(frozen=True)
 class RunFolder:
     path: Path
@@ -55,6 +61,10 @@ class RunFolder:
     @property
     def latest_evaluation(self) -> Path:
         return self.path / "evaluation.csv"
+
+    @property
+    def gait(self) -> Path:
+        return self.path / "gait.csv"
 
     def evaluation(self, key: str) -> Path:
         return self.path / "evaluations" / f"{key}.csv"

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
 
 def _as_number(value: Any) -> Any:
@@ -71,6 +71,26 @@ class AgentSettings(Schema):
     optimizer_epsilon: Positive = 1e-8
     rmsprop_decay: Annotated[Fraction, Field(lt=1)] = 0.95
     max_gradient_norm: Positive | None = None
+
+    # A user's own code, as `file.py:Name`, and the keyword arguments that it is called with.
+    agent_class: str | None = None
+    options: dict[str, JsonValue] = {}
+    env_factory: str | None = None
+    env_options: dict[str, JsonValue] = {}
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
+
+    @property
+    def first_update(self) -> int:
+        """The fewest steps in which anything is learned."""
+        return 1
+
+    @model_validator(mode="after")
+    def _options_have_a_taker(self) -> Self:
+        if self.options and not self.agent_class:
+            raise ValueError("options are for an agent with a 'class' of your own")
+        return self
 
     @model_validator(mode="after")
     def _encoder_fits_observations(self) -> Self:
@@ -287,6 +307,18 @@ class TRPOSettings(OnPolicySettings):
         return self
 
 
+class OwnSettings(AgentSettings):
+    """For a user's class that extends no preset."""
+
+    algorithm: Literal["own"] = "own"
+
+    @model_validator(mode="after")
+    def _has_a_class(self) -> Self:
+        if not self.agent_class:
+            raise ValueError("the algorithm 'own' needs a 'class'")
+        return self
+
+
 Settings = (
     QLearningSettings
     | ReinforceSettings
@@ -295,6 +327,7 @@ Settings = (
     | PPOSettings
     | DDPGSettings
     | SACSettings
+    | OwnSettings
 )
 ALGORITHMS: dict[str, type[Settings]] = {
     schema.model_fields["algorithm"].default: schema for schema in get_args(Settings)

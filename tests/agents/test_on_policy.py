@@ -76,7 +76,7 @@ def test_it_finds_the_best_action_within_asymmetric_bounds_and_only_by_learning(
 def test_the_clip_range_can_shrink_with_the_learning_rate(anneal, loss):
     agent = learn(mortal, on_policy_settings(steps=8, anneal_clip_range=anneal))
     one = torch.ones(1)
-    assert agent.policy_losses(one, one, one, remaining=torch.tensor(0.25)).item() == pytest.approx(loss)
+    assert agent.policy_losses(one.exp(), one, remaining=torch.tensor(0.25)).item() == pytest.approx(loss)
 
 
 def test_the_first_minibatch_is_on_policy_although_the_normaliser_has_moved():

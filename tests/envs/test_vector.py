@@ -2,9 +2,8 @@ import gymnasium
 import numpy as np
 import pytest
 from probes import Counting, endless
-from support import vector_of
+from support import task, vector_of
 
-from doubleq.envs.gymnasium_task import GymnasiumTask
 from doubleq.envs.vector import VectorEnvironment
 from doubleq.errors import DoubleqError
 from doubleq.training import storage
@@ -31,7 +30,7 @@ def test_the_time_limit_ends_an_episode_without_a_terminal():
 def test_a_task_plays_as_gymnasiums_own_does(env_id):
     seed = int(np.random.default_rng(0).integers(2**63))
     envs, reference = (
-        VectorEnvironment([GymnasiumTask(env_id)], [np.random.default_rng(0)]),
+        VectorEnvironment([task(env_id)], [np.random.default_rng(0)]),
         gymnasium.make(env_id),
     )
     reference.reset(seed=seed)
@@ -47,23 +46,23 @@ def test_a_task_plays_as_gymnasiums_own_does(env_id):
 
 
 def test_ant_still_feels_its_contacts():
-    ant = GymnasiumTask("Ant-v5")
+    ant = task("Ant-v5")
     ant.reset(0)
     observations = np.array([ant.step(np.zeros(8))[0] for _ in range(30)])
     assert np.abs(observations[:, 27:]).max() > 0.1
 
 
 def test_a_task_with_no_time_limit_gets_one():
-    assert [GymnasiumTask(name).time_limit for name in ("CliffWalking-v1", "Hopper-v5")] == [10_000, 1000]
+    assert [task(name).time_limit for name in ("CliffWalking-v1", "Hopper-v5")] == [10_000, 1000]
 
 
 def test_discrete_observations_are_one_hot():
-    assert GymnasiumTask("FrozenLake-v1").reset(0).tolist() == [1] + [0] * 15
+    assert task("FrozenLake-v1").reset(0).tolist() == [1] + [0] * 15
 
 
 @pytest.mark.parametrize("env_id", ["Hopper-v5", "Ant-v5", "Humanoid-v5", "Pendulum-v1"])
 def test_a_restored_task_goes_on_exactly_through_contacts_and_the_time_limit(env_id, tmp_path):
-    original, restored = (vector_of(lambda _: GymnasiumTask(env_id), 1, seed) for seed in (0, 1))
+    original, restored = (vector_of(lambda _: task(env_id), 1, seed) for seed in (0, 1))
     actions = np.random.default_rng(0).uniform(-0.3, 0.3, (250, 1, original.spaces.action_size)).astype("f")
     for action in actions[:50]:
         original.step(action)

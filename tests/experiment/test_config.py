@@ -26,7 +26,7 @@ def planned(config):
         (study(envs=["Hoper-v5"]), "unknown environment 'Hoper-v5'; did you mean 'Hopper-v5'?"),
         (study(envs=["ALE/Pnog-v5"]), "did you mean 'ALE/Pong-v5'?"),
         (study(envs=["Hopper"]), "did you mean 'Hopper-v5'?"),
-        (study(envs=["Hopper-v5"]), "dqn needs discrete actions; did you mean 'a2c' or 'ppo'?"),
+        (study(envs=["Hopper-v5"]), "dqn needs discrete actions; these fit: a2c, ppo, reinforce"),
         (study(envs=["Hopper-v3"]), "cannot build Hopper-v3"),
         (study(agents=["spr"]), "need Atari's pixels"),
         (study(settings={"learning_rat": 1}), "unknown key 'learning_rat'; did you mean 'learning_rate'?"),

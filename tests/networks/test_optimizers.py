@@ -9,10 +9,12 @@ from doubleq.networks.optimizers import make_optimizer
 def test_adam_with_clipping_follows_torchs(max_norm):
     generator = torch.Generator().manual_seed(0)
     ours, theirs = ([torch.ones(3, requires_grad=True), torch.ones(2, requires_grad=True)] for _ in range(2))
-    optimizer = make_optimizer(ours, q_settings(optimizer_epsilon=1e-2, max_gradient_norm=max_norm))
+    optimizer = make_optimizer(
+        ours, q_settings(learning_rate=0.05, optimizer_epsilon=1e-2, max_gradient_norm=max_norm)
+    )
     reference = torch.optim.Adam(theirs, lr=0.05, eps=1e-2)
     for target in torch.randn(200, 5, generator=generator):
-        optimizer.minimize((torch.cat(ours) - target).square().sum(), 0.05)
+        optimizer.minimize((torch.cat(ours) - target).square().sum())
         reference.zero_grad()
         (torch.cat(theirs) - target).square().sum().backward()
         if max_norm:
@@ -28,7 +30,9 @@ def test_adam_with_clipping_follows_torchs(max_norm):
 )
 def test_rmsprop_by_hand_with_epsilon_inside_the_root(name, roots):
     weight = torch.zeros((), requires_grad=True)
-    optimizer = make_optimizer([weight], q_settings(optimizer=name, rmsprop_decay=0.5, optimizer_epsilon=1))
+    optimizer = make_optimizer(
+        [weight], q_settings(optimizer=name, learning_rate=0.2, rmsprop_decay=0.5, optimizer_epsilon=1)
+    )
     for _ in roots:
-        optimizer.minimize(4 * weight, 0.1)
+        optimizer.minimize(4 * weight, annealing=0.5)
     assert weight.item() == pytest.approx(-sum(0.4 / root for root in roots))

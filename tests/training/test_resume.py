@@ -109,7 +109,7 @@ def test_a_finished_run_is_left_alone_and_never_replaced_by_another(tmp_path):
 
 def test_resuming_in_another_precision_is_recorded(tmp_path, monkeypatch):
     folder = interrupted(RUN, tmp_path, 250, 260)
-    monkeypatch.setattr("doubleq.training.machine.precision_name", lambda _: "bf16")
+    monkeypatch.setattr("doubleq.training.machine.precision_name", lambda *_: "bf16")
     train(RUN, folder, "code")
     record = folder.read_record()
     assert record["precision"] == "fp32"

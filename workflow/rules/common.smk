@@ -26,7 +26,8 @@ with one_line_errors():
     USER = user_config(config, workflow.overwrite_configfiles)
     MANIFEST = plan(USER)
 
-RUNS, EVALUATIONS = MANIFEST.runs, MANIFEST.evaluations
+EVALUATIONS = {key: planned for key, planned in MANIFEST.evaluations.items() if not planned.published}
+RUNS = {planned.folder: planned for planned in EVALUATIONS.values()}
 RESULTS = Path(USER.results)
 SCALE = RESULTS / USER.scale
 REPORT = str(SCALE / "report.pdf")
@@ -50,6 +51,10 @@ def planned_run(wildcards):
 
 def planned_evaluation(wildcards):
     return EVALUATIONS[wildcards.run, wildcards.key].model_dump_json()
+
+
+def job_options(wildcards):
+    return USER.job_options(MANIFEST.studies_of[wildcards.run]).model_dump_json()
 
 
 def run_folder(wildcards):

@@ -14,9 +14,9 @@ rule train:
     params:
         run=planned_run,
         folder=run_folder,
-        checkpoints=USER.checkpoint_seconds or 0,
+        options=job_options,
     shell:
-        "{JOB} train {params.run:q} {params.folder:q} {params.checkpoints} 2>&1 | tee {log:q} >&2"
+        "{JOB} train {params.run:q} {params.folder:q} {params.options:q} 2>&1 | tee {log:q} >&2"
 
 
 rule evaluate:
@@ -29,8 +29,9 @@ rule evaluate:
     params:
         run=planned_evaluation,
         folder=run_folder,
+        options=job_options,
     shell:
-        "{JOB} evaluate {params.run:q} {params.folder:q} 2>&1 | tee {log:q} >&2"
+        "{JOB} evaluate {params.run:q} {params.folder:q} {params.options:q} 2>&1 | tee {log:q} >&2"
 
 
 rule exact:

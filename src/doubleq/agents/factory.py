@@ -1,5 +1,7 @@
 """Builds the policy and the agent that settings describe."""
 
+from typing import Any
+
 import numpy as np
 import torch
 
@@ -15,12 +17,14 @@ from doubleq.agents.sac import SAC
 from doubleq.agents.stochastic_policy import StochasticPolicy
 from doubleq.agents.trpo import TRPO
 from doubleq.envs.base import Spaces
+from doubleq.own_code import load
 from doubleq.seeds import draw_seed
-from doubleq.settings import Settings
 
 
-def make_policy(spaces: Spaces, settings: Settings) -> Policy:
-    if settings.algorithm == "q_learning":
+def make_policy(spaces: Spaces, settings: Any) -> Policy:
+    if settings.agent_class:
+        return make_agent(spaces, settings, np.random.default_rng(0)).policy
+    elif settings.algorithm == "q_learning":
         return QPolicy(spaces, settings)
     elif settings.algorithm == "ddpg":
         return DeterministicPolicy(spaces, settings)
@@ -30,11 +34,13 @@ def make_policy(spaces: Spaces, settings: Settings) -> Policy:
         return StochasticPolicy(spaces, settings)
 
 
-def make_agent(spaces: Spaces, settings: Settings, rng: np.random.Generator) -> Agent:
-    """Torch's own generator draws the first weights, seeded from `rng`, and is not used again."""
+def make_agent(spaces: Spaces, settings: Any, rng: np.random.Generator) -> Agent:
+    """Torch's own generator draws the first weights, seeded from `rng`."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(draw_seed(rng))
-        if settings.algorithm == "q_learning":
+        if settings.agent_class:
+            return load(settings.agent_class)(spaces, settings, rng, **settings.options)
+        elif settings.algorithm == "q_learning":
             return QLearning(spaces, settings, rng)
         elif settings.algorithm == "ddpg":
             return DDPG(spaces, settings, rng)

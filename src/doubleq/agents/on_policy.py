@@ -1,6 +1,6 @@
 """What the on-policy agents share: a rollout, its advantages, and gradient steps on minibatches of it.
 
-With one step on the whole rollout, this is A2C: A3C (Mnih et al. 2016) with its environments stepped together.
+With one step on the whole rollout this is A2C: A3C (Mnih et al. 2016), its environments stepped together.
 """
 
 from collections.abc import Iterator
@@ -117,6 +117,7 @@ class OnPolicyAgent(Agent):
 
     def learn_from_rollout(self) -> None:
         self.estimate_advantages(self.rollout.by_step)
+        self.rollout.upload()
         self.improve()
 
     def estimate_advantages(self, columns: dict[str, np.ndarray]) -> None:
@@ -140,7 +141,8 @@ class OnPolicyAgent(Agent):
         earlier_discount = np.concatenate([np.ones_like(discount[:1]), discount[:-1]])
         backwards = discounted_sums(reward[::-1], earlier_discount[::-1], self._running_return)
         self._running_return = backwards[0] * discount[-1]
-        self.policy.return_moments.update(torch.from_numpy(backwards.ravel()))
+        moments = self.policy.return_moments
+        moments.update(torch.from_numpy(backwards.ravel()).to(moments.mean.device))
 
     def improve(self) -> None:
         for measurements in self.minibatch_updates():
@@ -156,9 +158,11 @@ class OnPolicyAgent(Agent):
                 yield self.update(indices, remaining)[0]
 
     def state_dict(self) -> dict[str, Any]:
+        self.rollout.upload()
         return super().state_dict() | {"row": self._row, "running_return": self._running_return}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         super().load_state_dict(state)
+        self.rollout.download()
         self._row = state["row"]
         self._running_return[:] = state["running_return"]

@@ -43,6 +43,7 @@ class Reinforce(OnPolicyAgent):
                 batch, waiting = _split(waiting, size)
                 for name, column in columns.items():
                     column[:] = batch[name].reshape(column.shape)
+                self.rollout.upload()
                 self.improve()
             self._finished = [waiting]
 

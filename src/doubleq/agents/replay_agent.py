@@ -4,9 +4,11 @@ from abc import abstractmethod
 from typing import Any
 
 import numpy as np
+import torch
 
 from doubleq.agents.base import Agent
 from doubleq.envs.base import Spaces, Transition
+from doubleq.networks.devices import has_room
 from doubleq.replay.buffer import Batch, ReplayBuffer
 from doubleq.replay.samplers import UniformSampler
 from doubleq.settings import ReplaySettings
@@ -39,6 +41,12 @@ class ReplayAgent(Agent):
             slots, weights = self.sampler.sample(self.rng, settings.batch_size, self.steps / settings.steps)
             if (errors := self.learn_from(self.replay.batch(slots), weights)) is not None:
                 self.sampler.update(slots, errors)
+
+    def move_to(self, device: torch.device) -> None:
+        super().move_to(device)
+        # A batch of vectors is quicker to send than to gather there.
+        if self.spaces.pixels and has_room(device, self.replay.frame_bytes):
+            self.replay.move_frames(device)
 
     def state_dict(self) -> dict[str, Any]:
         own = {

@@ -34,3 +34,14 @@ class Rollout(nn.Module):
         for name, (shape, dtype) in columns.items():
             self.register_buffer(name, torch.from_numpy(np.zeros((steps * envs, *shape), dtype)).clone())
             self.by_step[name] = self.get_buffer(name).numpy().reshape(steps, envs, *shape)
+
+    def upload(self) -> None:
+        """On a GPU the buffers are copies of `by_step`, and this renews them."""
+        for name, buffer in self.named_buffers():
+            if not buffer.is_cpu:
+                buffer.copy_(torch.from_numpy(self.by_step[name]).view_as(buffer))
+
+    def download(self) -> None:
+        for name, buffer in self.named_buffers():
+            if not buffer.is_cpu:
+                torch.from_numpy(self.by_step[name]).view_as(buffer).copy_(buffer)

@@ -76,7 +76,7 @@ class TRPO(OnPolicyAgent):
             settings.max_kl,
             settings.conjugate_gradient_steps,
         )
-        tried = []
+        tried: list[float] = []
 
         def acceptable(fraction: float) -> bool:
             tried[:] = self.try_weights(start + fraction * step, tuple(old))[0].tolist()

@@ -7,8 +7,9 @@ from doubleq.cli.main import label_log
 from doubleq.errors import DoubleqError
 from doubleq.experiment.keys import exact_key, keys_of, manifest_key
 from doubleq.files import locked, write_text
-from doubleq.manifest import Manifest, PlannedRun
+from doubleq.manifest import JobOptions, Manifest, PlannedRun
 from doubleq.records import RunFolder
+from doubleq.tracking.live import mirroring
 
 
 def run(rule: str, arguments: list[str]) -> None:
@@ -22,6 +23,8 @@ def run(rule: str, arguments: list[str]) -> None:
             _exact(*arguments)
         case "manifest":
             _manifest(*arguments)
+        case "upload":
+            _upload(*arguments)
         case _:
             _analyse(rule, *arguments)
 
@@ -32,25 +35,34 @@ def _check_unchanged(planned_key: str, current_key: str) -> None:
         raise DoubleqError("the code or config changed after snakemake started; run it again")
 
 
-def _train(description: str, folder: str, checkpoint_seconds: str) -> None:
+def _train(description: str, folder: str, job_options: str) -> None:
     from doubleq.training.loop import train
 
     planned = PlannedRun.model_validate_json(description)
     label_log(str(planned.run))
     if not planned.kept:
         _check_unchanged(planned.code_key, keys_of(planned.run.settings).code)
-    # The trainer of a killed snakemake may still be at work here.
-    period = float(checkpoint_seconds) or None
-    train(planned.run, RunFolder(Path(folder)), planned.code_key, wait=True, checkpoint_seconds=period)
+    options, records = JobOptions.model_validate_json(job_options), RunFolder(Path(folder))
+    with mirroring(records, options.tracking):
+        train(
+            planned.run,
+            records,
+            planned.code_key,
+            wait=True,  # The trainer of a killed snakemake may still be at work here.
+            checkpoint_seconds=options.checkpoint_seconds,
+            device=options.device,
+        )
 
 
-def _evaluate(description: str, folder: str) -> None:
+def _evaluate(description: str, folder: str, job_options: str) -> None:
     from doubleq.training.evaluation import evaluate
 
     planned = PlannedRun.model_validate_json(description)
     label_log(str(planned.run))
     _check_unchanged(planned.evaluation_key, keys_of(planned.run.settings).evaluation)
-    evaluate(planned.run, RunFolder(Path(folder)), planned.evaluation_key, wait=True)
+    records = RunFolder(Path(folder))
+    with mirroring(records, JobOptions.model_validate_json(job_options).tracking):
+        evaluate(planned.run, records, planned.evaluation_key, wait=True)
 
 
 def _exact(scale: str, folder: str) -> None:
@@ -79,6 +91,14 @@ def _manifest(config: str, output: str) -> None:
         for other in path.parent.glob("manifest-*.json"):
             other.unlink()
         write_text(path, manifest.model_dump_json())
+
+
+def _upload(manifest_file: str, job_options: str) -> None:
+    from doubleq.tracking.upload import upload_results
+
+    path = Path(manifest_file)
+    tracking = JobOptions.model_validate_json(job_options).tracking
+    upload_results(Manifest.model_validate_json(path.read_bytes()), path.parent.parent, tracking)
 
 
 def _analyse(stage: str, manifest_file: str) -> None:

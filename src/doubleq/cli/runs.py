@@ -4,15 +4,17 @@ import logging
 from pathlib import Path
 from typing import Any
 
+from doubleq.cli.options import given_config, parse_assignments
 from doubleq.errors import DoubleqError
-from doubleq.experiment.config import Config, layers, read_config
+from doubleq.experiment.config import Config, layers
 from doubleq.experiment.environments import identify
 from doubleq.experiment.keys import keys_of
 from doubleq.experiment.plan import locate
 from doubleq.experiment.presets import Presets, merge
-from doubleq.experiment.validation import parse_yaml, validate
+from doubleq.experiment.validation import validate
 from doubleq.records import RunFolder
 from doubleq.settings import Run
+from doubleq.tracking.live import mirroring
 
 
 def train(
@@ -21,17 +23,19 @@ def train(
     seed: str,
     steps: str | None,
     configfile: Path | None,
+    config: list[str],
     assignments: list[str],
     out: Path | None,
     **options: Any,
 ) -> None:
     """`options` are keys of the config, and None where the command line leaves them out."""
-    given = read_config(configfile) if configfile else Config()
-    overrides = merge(given.settings, _parse([*assignments, *([f"steps={steps}"] if steps else [])]))
-    options["settings"] = overrides
-    from_file = {"scale": "desk"} | given.model_dump(exclude_unset=True)
-    user = validate(Config, from_file | {key: value for key, value in options.items() if value is not None})
-    kind = identify(env)
+    user = given_config(configfile, config, scale="desk")
+    overrides = parse_assignments([*assignments, *([f"steps={steps}"] if steps else [])])
+    options["settings"] = merge(user.settings, overrides)
+    user = validate(
+        Config, user.model_dump() | {key: value for key, value in options.items() if value is not None}
+    )
+    kind = identify(env, user.environments)
     settings = Presets(layers(user)).resolve(agent, kind)
     planned = locate(
         validate(Run, {"agent": agent, "env": kind.id, "seed": seed, "settings": settings}), user
@@ -42,12 +46,15 @@ def train(
 
     from doubleq.training import loop
 
-    loop.train(planned.run, folder, code_key, checkpoint_seconds=user.checkpoint_seconds)
+    with mirroring(folder, user.job_options().tracking):
+        loop.train(
+            planned.run, folder, code_key, checkpoint_seconds=user.checkpoint_seconds, device=user.device
+        )
     logging.getLogger(__name__).info("the run is in %s", folder.path)
 
 
-def evaluate(folder: Path, assignments: list[str]) -> None:
-    run, overrides = RunFolder(folder).read_run(), _parse(assignments)
+def evaluate(folder: Path, assignments: list[str], trust_code: bool) -> None:
+    run, overrides = trusted_run(folder, trust_code), parse_assignments(assignments)
     if others := overrides.keys() - {"evaluation"}:
         raise DoubleqError(f"only evaluation.* can be set after training, not {min(others)}")
     settings = validate(type(run.settings), merge(run.settings.model_dump(), overrides))
@@ -60,13 +67,9 @@ def evaluate(folder: Path, assignments: list[str]) -> None:
     logging.getLogger(__name__).info("the episodes are in %s", RunFolder(folder).latest_evaluation)
 
 
-def _parse(assignments: list[str]) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    for assignment in assignments:
-        key, equals, text = map(str.strip, assignment.partition("="))
-        if not equals:
-            raise DoubleqError(f"--set takes KEY=VALUE, not {assignment!r}")
-        if key in values:
-            raise DoubleqError(f"{key} is set twice")
-        values[key] = parse_yaml(text)
-    return merge({}, values)
+def trusted_run(folder: Path, trust_code: bool) -> Run:
+    """A folder may come from anyone, so the code that it names runs only when the user says so."""
+    run = RunFolder(folder).read_run()
+    if (named := run.settings.agent_class or run.settings.env_factory) and not trust_code:
+        raise DoubleqError(f"{folder} needs the code {named}; give --trust-code to run it")
+    return run

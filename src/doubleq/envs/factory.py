@@ -1,10 +1,20 @@
 """Builds the environment that a run names."""
 
+import gymnasium
+
 from doubleq.envs.atari import AtariGame
 from doubleq.envs.base import Environment
 from doubleq.envs.gymnasium_task import GymnasiumTask
+from doubleq.own_code import load
 from doubleq.settings import AgentSettings
 
 
 def make_environment(env_id: str, settings: AgentSettings) -> Environment:
-    return AtariGame(env_id, settings.protocol) if settings.protocol else GymnasiumTask(env_id)
+    if settings.protocol:
+        return AtariGame(env_id, settings.protocol)
+    elif settings.env_factory:
+        env = load(settings.env_factory)(**settings.env_options)
+        return GymnasiumTask(env, env.spec and env.spec.max_episode_steps)
+    else:
+        env = gymnasium.make(env_id, max_episode_steps=-1, disable_env_checker=True)
+        return GymnasiumTask(env, gymnasium.spec(env_id).max_episode_steps)

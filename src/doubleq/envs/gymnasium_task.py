@@ -13,10 +13,9 @@ DEFAULT_TIME_LIMIT = 10_000
 
 
 class GymnasiumTask(Environment):
-    def __init__(self, env_id: str) -> None:
-        self.time_limit = gymnasium.spec(env_id).max_episode_steps or DEFAULT_TIME_LIMIT
-        self._env = gymnasium.make(env_id, max_episode_steps=-1, disable_env_checker=True)
-        self._observations, actions = self._env.observation_space, self._env.action_space
+    def __init__(self, env: gymnasium.Env, time_limit: int | None) -> None:
+        self.env, self.time_limit = env, time_limit or DEFAULT_TIME_LIMIT
+        self._observations, actions = env.observation_space, env.action_space
         self._is_flat = isinstance(self._observations, Box) and len(self._observations.shape) == 1
         shape = (flatdim(self._observations),)
         if isinstance(actions, Discrete):
@@ -30,12 +29,12 @@ class GymnasiumTask(Environment):
             )
 
     def reset(self, seed: int) -> np.ndarray:
-        return self._as_vector(self._env.reset(seed=seed)[0])
+        return self._as_vector(self.env.reset(seed=seed)[0])
 
     def step(self, action: Any) -> tuple[np.ndarray, float, float, bool, bool, bool]:
         if self._first_action:
             action = action + self._first_action
-        observation, reward, terminated, truncated, _ = self._env.step(action)
+        observation, reward, terminated, truncated, _ = self.env.step(action)
         points = float(reward)
         return self._as_vector(observation), points, points, terminated, terminated, truncated
 

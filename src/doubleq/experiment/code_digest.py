@@ -12,26 +12,43 @@ import importlib.util
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 SOURCE = Path(__file__).parents[2]
 PACKAGE = "doubleq"
 # These cannot change a result. The settings' values are hashed apart.
-IGNORED_MODULES = {f"{PACKAGE}.{name}" for name in ("errors", "files", "settings")}
+IGNORED_MODULES = {f"{PACKAGE}.{name}" for name in ("errors", "files", "own_code", "settings")}
 ON_IMPORT = "<on import>"
 EVERYTHING = "*"
 
 Symbol = tuple[str, str]
 
 
-def code_digest(module: str, name: str, settings: Mapping[str, Any], source: Path = SOURCE) -> str:
+class Roots(NamedTuple):
+    source: Path
+    own: Path | None
+
+    def find(self, module: str) -> Path | None:
+        """None for a library."""
+        root = self.source if module.partition(".")[0] == PACKAGE else self.own
+        if root is None:
+            return None
+        stem = root.joinpath(*module.split("."))
+        return next(filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py"))), None)
+
+
+def code_digest(
+    module: str, name: str, settings: Mapping[str, Any], source: Path = SOURCE, own: Path | None = None
+) -> str:
+    """Imports are followed within the package, and within the user's folder `own`."""
+    roots = Roots(source, own)
     texts: dict[Symbol, str] = {}
     waiting = [(module, name)]
     while waiting:
         symbol = module, name = waiting.pop()
-        if symbol in texts or module in IGNORED_MODULES:
+        if symbol in texts or module in IGNORED_MODULES or not roots.find(module):
             continue
-        texts[symbol], reached = _read_module(source, module).expand(name, settings)
+        texts[symbol], reached = _read_module(roots, module).expand(name, settings)
         waiting += [(module, ON_IMPORT), *reached]
     # Imports and modules that add no code of their own leave no trace.
     return hashlib.sha256(repr(sorted(item for item in texts.items() if item[1])).encode()).hexdigest()
@@ -40,7 +57,7 @@ def code_digest(module: str, name: str, settings: Mapping[str, Any], source: Pat
 @dataclass
 class _Module:
     name: str
-    source: Path
+    roots: Roots
     definitions: dict[str, list[str]] = field(default_factory=dict)
     imports: dict[str, Symbol] = field(default_factory=dict)
 
@@ -58,12 +75,12 @@ class _Module:
         text, reached = "", []
         if name in self.imports:
             origin, original = self.imports[name]
-            if origin.partition(".")[0] != PACKAGE:
-                text = f"from {origin} import {original}"
-            elif _path(self.source, f"{origin}.{original}").exists():
+            if self.roots.find(f"{origin}.{original}"):
                 reached = [(f"{origin}.{original}", EVERYTHING)]
-            else:
+            elif self.roots.find(origin):
                 reached = [(origin, original)]
+            else:
+                text = f"from {origin} import {original}"
         for definition in self.definitions.get(name, []):
             outcomes = tuple(_outcome(condition, settings) for condition in _conditions(definition))
             pruned, mentioned = _prune(definition, outcomes)
@@ -72,14 +89,10 @@ class _Module:
         return text, reached
 
 
-def _path(source: Path, module: str) -> Path:
-    stem = source.joinpath(*module.split("."))
-    return stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py")
-
-
 @functools.cache
-def _read_module(source: Path, name: str) -> _Module:
-    path, module = _path(source, name), _Module(name, source)
+def _read_module(roots: Roots, name: str) -> _Module:
+    path, module = roots.find(name), _Module(name, roots)
+    assert path
     tree = _Bare().visit(ast.parse(path.read_bytes(), path))
     package = name if path.stem == "__init__" else name.rpartition(".")[0]
     for node in ast.walk(tree):

@@ -10,10 +10,12 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
 from doubleq.experiment.validation import parse_yaml, validate
 from doubleq.experiment.views import View
+from doubleq.manifest import JobOptions, Tracking
 from doubleq.resources import resource
 from doubleq.settings import Count, Positive, Schema, Whole
 
 MOST_SEEDS = 10_000
+MOST_SWEEP_VALUES = 100
 
 Scale = Literal["smoke", "quick", "desk", "full"]
 
@@ -53,6 +55,7 @@ def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 Name = Annotated[str, AfterValidator(_plain)]
+Folder = Annotated[str, Field(min_length=1), AfterValidator(_usable_folder)]
 Text = Annotated[str, Field(min_length=1, max_length=200)]
 Names = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_as_list), AfterValidator(_distinct)]
 Seeds = Annotated[
@@ -65,7 +68,7 @@ Overrides = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value 
 
 
 class ConfigSchema(Schema):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, serialize_by_alias=True)
 
 
 class Preset(ConfigSchema):
@@ -73,11 +76,17 @@ class Preset(ConfigSchema):
 
     extends: str | None = None
     algorithm: str | None = None
+    agent_class: Annotated[str | None, Field(alias="class")] = None
     label: Text | None = None
     color: Annotated[str, Field(pattern="^#[0-9A-Fa-f]{6}$")] | None = None
     settings: Overrides = {}
     atari: Overrides = {}
     vector: Overrides = {}
+
+
+class OwnEnvironment(ConfigSchema):
+    factory: str
+    options: Overrides = {}
 
 
 class Block(ConfigSchema):
@@ -97,19 +106,36 @@ class Study(Block):
     title: Text | None = None
     views: Annotated[tuple[View, ...], BeforeValidator(_as_list), AfterValidator(_distinct)] = ("curves",)
     also: tuple[Block, ...] = ()
+    published: Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_distinct)] = ()
+    sweep: dict[str, Annotated[tuple[Any, ...], Field(min_length=2, max_length=MOST_SWEEP_VALUES)]] = {}
 
 
 class Config(ConfigSchema):
     """One layer: the presets, a scale, or what the user gave to Snakemake."""
 
     scale: Scale = "quick"
-    results: Annotated[str, Field(min_length=1), AfterValidator(_usable_folder)] = "results"
+    results: Folder = "results"
+    archive: Folder = "results/published"
     keep_finished: bool = False
     checkpoint_seconds: Positive | None = None
+    device: Literal["auto", "cpu", "cuda"] = "cpu"
+    # Snakemake reads YAML 1.1, in which a bare `off` is false.
+    wandb: Annotated[
+        Literal["off", "online", "offline"], BeforeValidator(lambda value: "off" if value is False else value)
+    ] = "off"
+    wandb_project: Text = "doubleq"
+    wandb_entity: Text | None = None
     agents: dict[Name, Preset] = {}
+    environments: dict[Name, OwnEnvironment] = {}
     settings: Overrides = {}
     studies: dict[Name, Study] | None = None
     exact: Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_distinct)] | None = None
+
+    def job_options(self, studies: Iterable[str] = ()) -> JobOptions:
+        tracking = Tracking(
+            mode=self.wandb, project=self.wandb_project, entity=self.wandb_entity, studies=tuple(studies)
+        )
+        return JobOptions(checkpoint_seconds=self.checkpoint_seconds, device=self.device, tracking=tracking)
 
 
 @functools.cache

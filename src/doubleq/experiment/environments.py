@@ -2,14 +2,20 @@
 
 import functools
 import warnings
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import ale_py
 import gymnasium
 from gymnasium.spaces import Box, Discrete
 
 from doubleq.errors import DoubleqError
+from doubleq.experiment.config import OwnEnvironment
 from doubleq.experiment.names import unknown
+from doubleq.experiment.own import typed_options
+from doubleq.mujoco_log import route_mujoco_warnings
+from doubleq.own_code import load
+from doubleq.settings import Run
 
 gymnasium.register_envs(ale_py)
 
@@ -18,6 +24,7 @@ class EnvironmentKind(NamedTuple):
     id: str
     game: str | None  # The ROM's name, if this is Atari.
     continuous: bool
+    settings: Mapping[str, Any] = {}  # Those that build an environment of the user's own.
 
 
 @functools.cache
@@ -31,14 +38,29 @@ def _loose(name: str) -> str:
     return "".join(filter(str.isalnum, name.lower()))
 
 
+def identify(name: str, own: Mapping[str, OwnEnvironment] = {}) -> EnvironmentKind:
+    """`name` is a key of `own`, a Gymnasium id, or `module:id` for an id that the module registers."""
+    if name not in own and ":" not in name:
+        return _registered(name)
+    entry = own.get(name) or OwnEnvironment(factory=name)
+    options = typed_options(entry.factory, entry.options)
+    continuous = _is_continuous(name, functools.partial(load(entry.factory), **options))
+    return EnvironmentKind(name, None, continuous, {"env_factory": entry.factory, "env_options": options})
+
+
+def game_of(run: Run) -> str | None:
+    return _registered(run.env).game if run.settings.protocol else None
+
+
 @functools.cache
-def identify(name: str) -> EnvironmentKind:
+def _registered(name: str) -> EnvironmentKind:
     env_id = _atari_ids().get(_loose(name), name)
     if env_id not in gymnasium.registry:
         raise unknown("environment", name, _current_ids())
     spec = gymnasium.spec(env_id)
     if "ale_py" not in str(spec.entry_point):
-        return EnvironmentKind(env_id, None, _is_continuous(env_id))
+        make = functools.partial(gymnasium.make, env_id, disable_env_checker=True)
+        return EnvironmentKind(env_id, None, _is_continuous(env_id, make))
     if spec.namespace != "ALE":
         current = _atari_ids()[_loose(spec.kwargs["game"])]
         raise DoubleqError(
@@ -64,13 +86,16 @@ def _current_ids() -> list[str]:
     )
 
 
-def _is_continuous(env_id: str) -> bool:
+def _is_continuous(env_id: str, make: Callable[[], Any]) -> bool:
     """Builds the environment, so that one that cannot be used is found before any training."""
+    route_mujoco_warnings()
     try:
         with warnings.catch_warnings(action="ignore"):
-            env = gymnasium.make(env_id, disable_env_checker=True)
-    except (gymnasium.error.Error, ImportError, TypeError) as error:
+            env = make()
+    except Exception as error:
         raise DoubleqError(f"cannot build {env_id}: {' '.join(str(error).split())}") from None
+    if not isinstance(env, gymnasium.Env):
+        raise DoubleqError(f"the factory of {env_id} returns {type(env).__name__}, not a gymnasium.Env")
     with env:
         observations, actions = env.observation_space, env.action_space
     if not observations.is_np_flattenable or len(observations.shape or ()) > 2:

@@ -21,7 +21,7 @@ def relative_cost(settings: Settings) -> float:
     elif isinstance(settings, OffPolicySettings):
         samples = settings.updates_per_step * settings.batch_size * (2 + settings.critics)
     else:
-        samples = settings.epochs
+        samples = getattr(settings, "epochs", 1)
     return settings.steps * (simulator + samples * SAMPLE_COST[settings.encoder])
 
 

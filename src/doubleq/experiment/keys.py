@@ -5,8 +5,9 @@ import hashlib
 import json
 from typing import NamedTuple
 
-from doubleq.experiment.code_digest import code_digest
+from doubleq.experiment.code_digest import EVERYTHING, code_digest
 from doubleq.manifest import Manifest
+from doubleq.own_code import split_reference
 from doubleq.seeds import identity
 from doubleq.settings import Settings
 
@@ -27,9 +28,15 @@ class Keys(NamedTuple):
 def keys_of(settings: Settings) -> Keys:
     values = settings.model_dump(mode="json")
     evaluation = values.pop("evaluation")
+    code = code_digest("doubleq.training.trainer", "Trainer", values)
+    for reference in filter(None, (settings.agent_class, settings.env_factory)):
+        folder, module, name = split_reference(reference)
+        code = short_hash(
+            [code, code_digest(module, name if name.isidentifier() else EVERYTHING, values, own=folder)]
+        )
     return Keys(
         settings=short_hash([values, identity(settings)]),
-        code=code_digest("doubleq.training.trainer", "Trainer", values)[:KEY_LENGTH],
+        code=code[:KEY_LENGTH],
         evaluation=short_hash([evaluation, code_digest("doubleq.training.episodes", "Evaluator", values)]),
     )
 

@@ -7,6 +7,7 @@ from doubleq.errors import DoubleqError
 from doubleq.experiment.config import Config, Preset
 from doubleq.experiment.environments import EnvironmentKind
 from doubleq.experiment.names import unknown
+from doubleq.experiment.own import agent_options
 from doubleq.experiment.validation import validate
 from doubleq.settings import ALGORITHMS, Settings
 
@@ -48,19 +49,26 @@ class Presets:
             name = self.field(name, "extends")
         return names
 
+    def _inherited(self, agent: str, field: str) -> Any:
+        return next(filter(None, (self.field(name, field) for name in self.lineage(agent)[::-1])), None)
+
     def schema(self, agent: str) -> type[Settings]:
-        algorithm = next(
-            filter(None, (self.field(name, "algorithm") for name in self.lineage(agent)[::-1])), None
+        algorithm = self._inherited(agent, "algorithm") or (
+            "own" if self._inherited(agent, "agent_class") else None
         )
         if algorithm is None:
             others = [name for name in self.names if name != agent]
-            raise DoubleqError(f"{unknown('agent', agent, others)} A new one needs 'extends' or 'algorithm'")
+            raise DoubleqError(
+                f"{unknown('agent', agent, others)} A new one needs 'extends', 'algorithm' or 'class'"
+            )
         if algorithm not in ALGORITHMS:
             raise unknown("algorithm", algorithm, ALGORITHMS, f"agents.{agent}")
         return ALGORITHMS[algorithm]
 
-    def resolve(self, agent: str, env: EnvironmentKind, *overrides: Mapping[str, Any]) -> Settings:
-        """Applies each layer's presets along the lineage, then `overrides`, then the user's `settings`."""
+    def resolve(
+        self, agent: str, env: EnvironmentKind, *overrides: Mapping[str, Any], swept: Mapping[str, Any] = {}
+    ) -> Settings:
+        """Applies each layer's presets along the lineage, `overrides`, the user's settings, then `swept`."""
         schema, where = self.schema(agent), f"{agent} on {env.id}"
         kind = "continuous" if env.continuous else "discrete"
         if kind not in schema.action_kinds:
@@ -68,15 +76,17 @@ class Presets:
             raise DoubleqError(
                 f"{where}: {agent} needs {schema.action_kinds[0]} actions; these fit: {', '.join(fitting)}"
             )
-        values: dict[str, Any] = {"protocol": {}} if env.game else {}
+        values: dict[str, Any] = {"protocol": {}} if env.game else dict(env.settings)
         for layer in self._layers:
             for name in self.lineage(agent):
                 preset = layer.agents.get(name, Preset())
                 values = merge(merge(values, preset.settings), preset.atari if env.game else preset.vector)
             if layer is not self._layers[-1]:
                 values = merge(values, layer.settings)
-        for override in (*overrides, self._layers[-1].settings):
+        for override in (*overrides, self._layers[-1].settings, swept):
             values = merge(values, override)
         if bool(env.game) != (values.get("protocol") is not None):
             raise DoubleqError(f"{where}: 'protocol' is for Atari games, and they all need one")
+        if reference := values.setdefault("agent_class", self._inherited(agent, "agent_class")):
+            values["options"] = agent_options(reference, validate(schema, values, where).options)
         return validate(schema, values, where)

@@ -50,6 +50,10 @@ def _keys_at(annotation: Any, path: list[str | int]) -> list[str]:
     """The fields of the model that `path` leads to."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         fields = annotation.model_fields
-        return _keys_at(fields[str(path[0])].annotation, path[1:]) if path else list(fields)
+        return (
+            _keys_at(fields[str(path[0])].annotation, path[1:])
+            if path
+            else [field.alias or name for name, field in fields.items()]
+        )
     indexed = typing.get_origin(annotation) in (dict, list, tuple)
     return [key for inner in typing.get_args(annotation) for key in _keys_at(inner, path[indexed:])]

@@ -9,7 +9,16 @@ from doubleq.manifest import PlannedRun, PlannedStudy
 from doubleq.records import snapshot_steps
 
 View = Literal[
-    "curves", "values", "median", "ablations", "statistics", "double_gain", "bias", "games", "atari100k"
+    "curves",
+    "values",
+    "median",
+    "ablations",
+    "statistics",
+    "double_gain",
+    "bias",
+    "games",
+    "atari100k",
+    "sensitivity",
 ]
 # The runs of each (agent, environment). They differ only in their seeds.
 Cells = dict[tuple[str, str], list[PlannedRun]]

@@ -2,15 +2,20 @@
 
 import torch
 
+from doubleq.networks.devices import CPU
 from doubleq.settings import AgentSettings
 
 
-def precision_name(settings: AgentSettings) -> str:
-    """`auto` is bf16 only where the processor computes in it; emulated, it is slower than fp32."""
+def precision_name(settings: AgentSettings, device: torch.device = CPU) -> str:
+    """`auto` is bf16 only where the processor computes in it; emulated, it is slower than fp32.
+
+    On a GPU it is fp32, as networks this small wait on launches there and not on arithmetic.
+    """
     if settings.precision != "auto":
         return settings.precision
     capabilities = torch.cpu.get_capabilities()
-    return "bf16" if capabilities.get("avx512_bf16") or capabilities.get("amx_bf16") else "fp32"
+    native = capabilities.get("avx512_bf16") or capabilities.get("amx_bf16")
+    return "bf16" if native and device == CPU else "fp32"
 
 
 def hidden_dtype(settings: AgentSettings) -> torch.dtype:

@@ -3,10 +3,11 @@
 import math
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
+import torch
 
 from doubleq.envs.base import Spaces, Transition
+from doubleq.replay.frames import DeviceFrames, HostFrames
 
 
 class Batch(NamedTuple):
@@ -45,7 +46,7 @@ class ReplayBuffer:
         self.added = 0
         # One frame past the ring stays blank, to pad the stacks at the start of an episode.
         frame_size = math.prod(self._shape) // self._stack
-        self._frames = np.zeros((self.capacity + 1, frame_size), spaces.observation_dtype)
+        self._frames = HostFrames(np.zeros((self.capacity + 1, frame_size), spaces.observation_dtype))
         self._actions = np.zeros((self.capacity, *spaces.action_shape), spaces.action_dtype)
         self._rewards = np.zeros(self.capacity, np.float32)
         self._terminal = np.zeros(self.capacity, bool)
@@ -63,6 +64,14 @@ class ReplayBuffer:
         lookahead = max(self._n_step, self._sequence_steps)
         return range(oldest, max(oldest, self.added - lookahead * self._envs))
 
+    @property
+    def frame_bytes(self) -> int:
+        return self._frames.rows.nbytes
+
+    def move_frames(self, device: torch.device) -> None:
+        """Only while empty."""
+        self._frames = DeviceFrames(self._frames.rows, device)
+
     def add(self, transition: Transition) -> None:
         start = self.added % self.capacity
         row = slice(start, start + self._envs)
@@ -75,7 +84,7 @@ class ReplayBuffer:
             del self._final_frames[start + env]
         for env in np.flatnonzero(transition.ended).tolist():
             self._final_frames[start + env] = self._newest_frames(transition.next_observation)[env].copy()
-        self._frames[row] = self._newest_frames(transition.observation)
+        self._frames.rows[row] = self._frames.receive(self._newest_frames(transition.observation))
         self._actions[row] = transition.action
         self._rewards[row] = transition.reward
         self._terminal[row] = transition.terminal
@@ -120,17 +129,16 @@ class ReplayBuffer:
     def _observations(self, slots: np.ndarray, *, after_action: bool) -> np.ndarray:
         offsets = np.arange(1 - self._stack, 1)[:, None] + after_action
         in_episode = offsets >= -self._earlier_frames[slots]
-        planes = self._frames[np.where(in_episode, self._shift(slots, offsets), self.capacity)]
+        planes = self._frames.gather(np.where(in_episode, self._shift(slots, offsets), self.capacity))
         if after_action:
             for sample in np.flatnonzero(self._ended[slots]):
-                planes[-1, sample] = self._final_frames[int(slots[sample])]
-        # OpenCV interleaves bytes many times faster than NumPy or a compiled graph does.
-        return cv2.merge(list(planes)).reshape(len(slots), *self._shape)
+                planes[-1, sample] = self._frames.receive(self._final_frames[int(slots[sample])])
+        return self._frames.interleave(planes).reshape(len(slots), *self._shape)
 
-    def _columns(self) -> dict[str, np.ndarray]:
+    def _columns(self) -> dict[str, Any]:
         """Views of the filled part of the ring."""
         columns = {
-            "frames": self._frames,
+            "frames": self._frames.rows,
             "actions": self._actions,
             "rewards": self._rewards,
             "terminal": self._terminal,
@@ -146,6 +154,6 @@ class ReplayBuffer:
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.added = state["added"]
         for name, column in self._columns().items():
-            column[:] = state[name]
+            column[:] = torch.as_tensor(state[name])
         finals = np.asarray(state["final_frames"]).copy()
         self._final_frames = dict(zip(np.flatnonzero(self._ended).tolist(), finals, strict=True))

@@ -89,7 +89,8 @@ class Evaluator:
 
     def play(self, step: int) -> list[EpisodeResult]:
         """Every episode has its own seed and runs to its end, so short ones are not favoured."""
-        snapshot, settings = Snapshot(self._folder.snapshot(step)), self._run.settings
+        settings = self._run.settings
+        snapshot = Snapshot(self._folder.snapshot(step), settings.agent_class)
         waiting, idle = list(reversed(range(self.episode_counts[step]))), list(self._envs)
         playing: dict[int, EvaluationEpisode] = {}
         results = []

@@ -8,13 +8,16 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
+import torch
+
 from doubleq.errors import DoubleqError
 from doubleq.files import locked
+from doubleq.networks.devices import choose_device
 from doubleq.records import RunFolder
 from doubleq.settings import Run, Settings
 from doubleq.training import storage
 from doubleq.training.machine import describe_machine, prepare_process
-from doubleq.training.progress import Progress
+from doubleq.training.progress import Progress, working_clock
 from doubleq.training.trainer import Trainer
 
 log = logging.getLogger(__name__)
@@ -30,6 +33,7 @@ def train(
     *,
     wait: bool = False,
     checkpoint_seconds: float | None = None,
+    device: str = "cpu",
 ) -> None:
     """With `wait`, a folder in use is waited for rather than refused."""
     with locked(folder.path, wait=wait):
@@ -38,11 +42,12 @@ def train(
             log.info("already trained")
         else:
             prepare_process()
-            record = _describe_attempt(run, folder, code_digest)
+            chosen = choose_device(device)
+            record = _describe_attempt(run, folder, code_digest, chosen)
             folder.write_record(record | {"seconds": None, "finished": False})
-            seconds = _run_to_end(run, folder, checkpoint_seconds)
-            folder.write_record(record | {"seconds": round(seconds, 2), "finished": True})
-            log.info("trained in %.0f s", seconds)
+            times = _run_to_end(run, folder, checkpoint_seconds, chosen)
+            folder.write_record(record | times | {"finished": True})
+            log.info("trained in %.0f s", times["seconds"])
         folder.checkpoint.unlink(missing_ok=True)
 
 
@@ -66,9 +71,9 @@ def _check_folder(run: Run, folder: RunFolder, code_digest: str) -> None:
         )
 
 
-def _describe_attempt(run: Run, folder: RunFolder, code_digest: str) -> dict[str, Any]:
+def _describe_attempt(run: Run, folder: RunFolder, code_digest: str, device: torch.device) -> dict[str, Any]:
     """The run's record. A resumed run keeps its first, and lists what was different in later attempts."""
-    machine = describe_machine(run.settings)
+    machine = describe_machine(run.settings, device)
     _announce(run.settings, machine)
     if not folder.checkpoint.exists():
         return run.model_dump(mode="json") | {"code_digest": code_digest} | machine | {"resumed_with": []}
@@ -93,41 +98,50 @@ def _announce(settings: Settings, machine: dict[str, Any]) -> None:
         log.warning("nothing will be learned: the first update needs %s steps", f"{settings.first_update:,}")
 
 
-def _run_to_end(run: Run, folder: RunFolder, checkpoint_seconds: float | None) -> float:
-    """The seconds of training that count towards the result, over all attempts."""
+def _run_to_end(
+    run: Run, folder: RunFolder, checkpoint_seconds: float | None, device: torch.device
+) -> dict[str, Any]:
+    """The seconds that count towards the result, over all attempts: in all, and until each snapshot."""
     start = time.monotonic()
-    trainer, earlier_seconds = _resume(run, folder)
-    start -= earlier_seconds
+    state = _load_checkpoint(folder)
+    trainer = Trainer(run, folder, state, device)
+    if state:
+        log.info("resuming from step %s", f"{trainer.agent.steps:,}")
+    start -= state.get("seconds", 0)
+    # Compiling and setting up are left out of these: whichever run comes first pays for all.
+    working_start = working_clock() - state.get("working_seconds", state.get("seconds", 0))
+    snapshot_seconds = state.get("snapshot_seconds", {"0": 0})
+    del state
     progress = Progress(trainer.last_step, "steps", trainer.agent.steps)
     checkpoint_due = time.monotonic() + (checkpoint_seconds or LEAST_SECONDS_BETWEEN_CHECKPOINTS)
     with closing(trainer), _noticing_sigterm() as terminated:
         while trainer.agent.steps < trainer.last_step:
             trainer.advance()
-            progress.update(trainer.agent.steps)
+            progress.update(step := trainer.agent.steps)
+            if step in trainer.snapshot_steps:
+                snapshot_seconds[str(step)] = round(working_clock() - working_start, 2)
             if (stopping := terminated.is_set()) or time.monotonic() >= checkpoint_due:
                 before = time.monotonic()
-                storage.save(folder.checkpoint, trainer.state_dict() | {"seconds": before - start})
+                times = {
+                    "seconds": before - start,
+                    "working_seconds": working_clock() - working_start,
+                    "snapshot_seconds": snapshot_seconds,
+                }
+                storage.save(folder.checkpoint, trainer.state_dict() | times)
                 if stopping:
-                    raise DoubleqError(
-                        f"stopped at step {trainer.agent.steps:,}; the same command carries on"
-                    )
+                    raise DoubleqError(f"stopped at step {step:,}; the same command carries on")
                 pause = (time.monotonic() - before) / CHECKPOINT_SHARE_OF_TIME
                 checkpoint_due = time.monotonic() + (
                     checkpoint_seconds or max(LEAST_SECONDS_BETWEEN_CHECKPOINTS, pause)
                 )
-    return time.monotonic() - start
+    return {"seconds": round(time.monotonic() - start, 2), "snapshot_seconds": snapshot_seconds}
 
 
-def _resume(run: Run, folder: RunFolder) -> tuple[Trainer, float]:
-    if not folder.checkpoint.exists():
-        return Trainer(run, folder), 0.0
+def _load_checkpoint(folder: RunFolder) -> dict[str, Any]:
     try:
-        state = storage.load(folder.checkpoint)
+        return storage.load(folder.checkpoint) if folder.checkpoint.exists() else {}
     except DoubleqError as error:
         raise DoubleqError(f"{error}; delete it to train this run from the start") from error
-    trainer = Trainer(run, folder, state)
-    log.info("resuming from step %s", f"{trainer.agent.steps:,}")
-    return trainer, state["seconds"]
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Sets up this process for a job, and describes where the job runs."""
 
 import ctypes
+import os
 import platform
 import subprocess
 from importlib.metadata import version
@@ -10,8 +11,9 @@ from typing import Any
 import cv2
 import torch
 
+from doubleq.mujoco_log import route_mujoco_warnings
 from doubleq.networks.precision import precision_name
-from doubleq.networks.tensor_function import runs_compiled
+from doubleq.networks.tensor_function import can_compile
 from doubleq.settings import AgentSettings
 
 PACKAGES = ("doubleq", "torch", "numpy", "gymnasium", "ale-py", "mujoco")
@@ -22,6 +24,10 @@ def prepare_process() -> None:
     """One thread a job: Snakemake fills the cores, and sums always add up in the same order."""
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
+    route_mujoco_warnings()
+    # The same for a GPU's convolutions and products.
+    torch.backends.cudnn.deterministic = True
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     if platform.libc_ver()[0] == "glibc":
         # By default glibc hands each update's buffers back to the system, then faults them in again.
         libc = ctypes.CDLL(None)
@@ -29,14 +35,14 @@ def prepare_process() -> None:
         libc.mallopt(_M_MMAP_THRESHOLD, 2**25)
 
 
-def describe_machine(settings: AgentSettings) -> dict[str, Any]:
+def describe_machine(settings: AgentSettings, device: torch.device) -> dict[str, Any]:
     return {
         "commit": _commit(),
         "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
         "processor": torch.cpu.get_capabilities().get("cpu_name", platform.machine()),
-        "device": "cpu",
-        "precision": precision_name(settings),
-        "compiled": runs_compiled(settings),
+        "device": torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu",
+        "precision": precision_name(settings, device),
+        "compiled": settings.compile and can_compile(device),
         "threads": torch.get_num_threads(),
     }
 

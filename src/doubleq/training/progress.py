@@ -9,18 +9,19 @@ from doubleq.networks import compiler
 SECONDS_BETWEEN_LINES = 15
 
 
-def _clock() -> float:
+def working_clock() -> float:
+    """Seconds, but for those spent compiling."""
     return time.monotonic() - sum(compiler.seconds_spent)
 
 
 class Progress:
     def __init__(self, total: int, unit: str, done: int = 0) -> None:
         self._total, self._unit = total, unit
-        self._last_time, self._last_done = _clock(), done
+        self._last_time, self._last_done = working_clock(), done
 
     def update(self, done: int) -> None:
         """The rate is that since the last line, so that a slow start does not skew it for long."""
-        seconds = _clock() - self._last_time
+        seconds = working_clock() - self._last_time
         if seconds < SECONDS_BETWEEN_LINES or done == self._last_done:
             return
         rate = (done - self._last_done) / seconds
@@ -28,4 +29,4 @@ class Progress:
         logging.getLogger(__name__).info(
             f"{done / self._total:.0%} of {self._total:,} {self._unit}, {rate:,.1f} a second, {left} left"
         )
-        self._last_time, self._last_done = _clock(), done
+        self._last_time, self._last_done = working_clock(), done

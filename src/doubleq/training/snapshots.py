@@ -24,11 +24,16 @@ def save_snapshot(path: Path, run: Run, policy: Policy) -> None:
 class Snapshot:
     """A frozen policy. `run.settings.protocol` says how Atari's frames are to be prepared for it."""
 
-    def __init__(self, path: Path | str) -> None:
+    def __init__(self, path: Path | str, agent_class: str | None = None) -> None:
+        """A file never chooses code to run, so a user's own agent must be named here, as `file.py:Name`."""
         content = storage.load(Path(path))
         self.run = Run.model_validate_json(content["run"])
+        if (needed := self.run.settings.agent_class) and not agent_class:
+            raise DoubleqError(f"{path} needs its agent's code; if you trust it, give agent_class={needed!r}")
         # The weights are fp32, and acting in it makes a policy the same whatever the processor offers.
-        in_fp32 = self.run.settings.model_copy(update={"precision": "fp32"})
+        in_fp32 = self.run.settings.model_copy(
+            update={"precision": "fp32", "agent_class": needed and agent_class}
+        )
         with torch.random.fork_rng(devices=[]):
             self.policy = make_policy(Spaces(**content["spaces"]), in_fp32)
         try:

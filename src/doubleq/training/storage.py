@@ -29,7 +29,7 @@ def load(path: Path) -> dict[str, Any]:
         with zipfile.ZipFile(path) as archive:
             if archive.testzip():
                 raise zipfile.BadZipFile("wrong checksum")
-        content: dict[str, Any] = torch.load(path, weights_only=True, mmap=True)
+        content: dict[str, Any] = torch.load(path, weights_only=True, mmap=True, map_location="cpu")
     except (zipfile.BadZipFile, pickle.UnpicklingError, RuntimeError) as error:
         raise DoubleqError(f"{path} is damaged, or was not written by doubleq") from error
     check_format(content, path)

@@ -2,30 +2,41 @@
 
 from typing import Any
 
+import torch
+
 from doubleq.agents.factory import make_agent
 from doubleq.envs.factory import make_environment
 from doubleq.envs.vector import VectorEnvironment
+from doubleq.networks.devices import CPU
+from doubleq.networks.precision import precision_name
 from doubleq.records import RunFolder, snapshot_steps
-from doubleq.seeds import run_stream
+from doubleq.seeds import draw_seed, run_stream
 from doubleq.settings import Run
 from doubleq.training.csv_log import CsvLog
+from doubleq.training.loose_state import load_loose_state, loose_state, seed_global_generators
 from doubleq.training.snapshots import save_snapshot
 
 DIAGNOSTIC_ROWS = 200
 
 
 class Trainer:
-    def __init__(self, run: Run, folder: RunFolder, state: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self, run: Run, folder: RunFolder, state: dict[str, Any] | None = None, device: torch.device = CPU
+    ) -> None:
         """Starts afresh, or carries on from what `state_dict` returned."""
         self._run, self._folder = run, folder
         count = run.settings.envs
+        if run.settings.agent_class:
+            seed_global_generators(draw_seed(run_stream(run, "global")))
         self.envs = VectorEnvironment(
             [make_environment(run.env, run.settings) for _ in range(count)],
             [run_stream(run, "environment", index) for index in range(count)],
         )
-        self.agent = make_agent(self.envs.spaces, run.settings, run_stream(run, "agent"))
-        self._snapshot_steps = set(snapshot_steps(run))
-        self.last_step = max(self._snapshot_steps)
+        on_device = run.settings.model_copy(update={"precision": precision_name(run.settings, device)})
+        self.agent = make_agent(self.envs.spaces, on_device, run_stream(run, "agent"))
+        self.agent.move_to(device)
+        self.snapshot_steps = set(snapshot_steps(run))
+        self.last_step = max(self.snapshot_steps)
         self._diagnostic_period = count * max(1, self.last_step // (count * DIAGNOSTIC_ROWS))
 
         sizes = state["log_sizes"] if state else [0, 0]
@@ -34,6 +45,8 @@ class Trainer:
         if state:
             self.envs.load_state_dict(state["envs"])
             self.agent.load_state_dict(state["agent"])
+            if run.settings.agent_class:
+                load_loose_state(self.agent, state["loose"])
         else:
             save_snapshot(folder.snapshot(0), run, self.agent.policy)
 
@@ -46,12 +59,15 @@ class Trainer:
             self._episodes.write([step, score, length])
         if step % self._diagnostic_period == 0 and (means := self.agent.diagnostics.take()):
             self._diagnostics.write([step, *(f"{mean:.6g}" for mean in means)])
-        if step in self._snapshot_steps:
+        if step in self.snapshot_steps:
             save_snapshot(self._folder.snapshot(step), self._run, self.agent.policy)
 
     def state_dict(self) -> dict[str, Any]:
         sizes = [self._episodes.sync(), self._diagnostics.sync()]
-        return {"envs": self.envs.state_dict(), "agent": self.agent.state_dict(), "log_sizes": sizes}
+        state = {"envs": self.envs.state_dict(), "agent": self.agent.state_dict(), "log_sizes": sizes}
+        if self._run.settings.agent_class:
+            state["loose"] = loose_state(self.agent)
+        return state
 
     def close(self) -> None:
         self._episodes.close()

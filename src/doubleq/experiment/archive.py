@@ -1,0 +1,70 @@
+"""The archive of published runs: their small records, without the weights."""
+
+import os
+import shutil
+from pathlib import Path
+
+from doubleq.errors import DoubleqError
+from doubleq.experiment.config import Config
+from doubleq.experiment.environments import game_of
+from doubleq.files import locked, replacing
+from doubleq.manifest import PlannedRun
+from doubleq.records import RunFolder, runs_folder
+from doubleq.seeds import identity
+from doubleq.settings import Run
+
+
+def _archived(run: Run, archive: Path) -> list[RunFolder]:
+    """The records of this agent, environment and seed, whatever their settings."""
+    return [
+        RunFolder(path.parent)
+        for path in sorted((archive / runs_folder(run)).glob(f"seed{run.seed}-*/run.json"))
+    ]
+
+
+def find_published(run: Run, user: Config) -> PlannedRun:
+    """The archive's record of `run`. A baseline with other settings would make the comparison unfair."""
+    archive = Path(user.archive)
+    folders = _archived(run, archive)
+    if not folders:
+        raise DoubleqError(f"{archive} has no {run}; list {run.agent} under 'agents' to train it")
+    for folder in folders:
+        if identity((theirs := folder.read_run()).settings) == identity(run.settings):
+            record = folder.read_record()
+            return PlannedRun(
+                run=theirs,
+                game=game_of(run),
+                folder=Path(os.path.relpath(folder.path.resolve(), Path(user.results).resolve())).as_posix(),
+                code_key=record["code_digest"],
+                evaluation_key=record["evaluation_key"],
+                kept=False,
+                published=True,
+            )
+    published, wanted = theirs.settings.model_dump(), run.settings.model_dump()
+    differing = identity(theirs.settings).keys() | identity(run.settings).keys()
+    key = next(key for key in wanted if key in differing and published.get(key) != wanted[key])
+    raise DoubleqError(
+        f"the published {run} has {key} {published.get(key)}, and this study asks for {wanted[key]};"
+        f" it was trained at the {folder.read_record()['scale']} scale"
+    )
+
+
+def publish(planned: PlannedRun, user: Config) -> bool:
+    """Copies a run's records, in place of any by earlier code. False if it is not yet evaluated."""
+    source, archive = RunFolder(Path(user.results, planned.folder)), Path(user.archive)
+    if not source.evaluation(planned.evaluation_key).exists():
+        return False
+    target = RunFolder(archive / planned.folder)
+    with locked(archive, wait=True):
+        for path in (source.evaluation(planned.evaluation_key), source.episodes, source.gait):
+            if path.exists():
+                with replacing(target.path / path.relative_to(source.path)) as file:
+                    file.write(path.read_bytes())
+        # Last, as a folder counts only once it has this. The settings name the evaluation that was copied.
+        published = planned.run.model_dump(mode="json")
+        extra = {"evaluation_key": planned.evaluation_key, "scale": user.scale}
+        target.write_record(source.read_record() | published | extra)
+        for other in _archived(planned.run, archive):
+            if other != target and identity(other.read_run().settings) == identity(planned.run.settings):
+                shutil.rmtree(other.path)
+    return True

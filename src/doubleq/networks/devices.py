@@ -1,0 +1,59 @@
+"""Where a run trains, and its tensor functions as CUDA graphs."""
+
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor
+
+from doubleq.errors import DoubleqError
+
+CPU = torch.device("cpu")
+WARM_UP_CALLS = 3
+
+
+def choose_device(name: str) -> torch.device:
+    """Of several GPUs, the one with the most free memory, so that jobs spread over them."""
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return CPU
+    if not torch.cuda.is_available():
+        raise DoubleqError("device is cuda, but torch finds no GPU; give device=cpu or device=auto")
+    device = torch.device("cuda", max(range(torch.cuda.device_count()), key=_free_bytes))
+    torch.cuda.set_device(device)
+    return device
+
+
+def _free_bytes(device: int | torch.device) -> int:
+    return torch.cuda.mem_get_info(device)[0]
+
+
+def has_room(device: torch.device, size: int) -> bool:
+    """Leaves half of the free memory, for the updates and for other jobs."""
+    return device.type == "cuda" and size <= _free_bytes(device) // 2
+
+
+def capture_graph(
+    function: Callable[[], Sequence[Tensor]], tensors: Sequence[Tensor]
+) -> Callable[[], Sequence[Tensor]]:
+    """`function` as a CUDA graph that reads and changes `tensors` in place. Leaves them unchanged.
+
+    Noise and weights are among those tensors, so each replay sees their present values.
+    """
+    before = [tensor.detach().clone() for tensor in tensors]
+    # Libraries set up their workspaces on first use, which cannot be captured.
+    stream = torch.cuda.Stream()
+    stream.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(stream):
+        for _ in range(WARM_UP_CALLS):
+            function()
+    torch.cuda.current_stream().wait_stream(stream)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        outputs = function()
+    for tensor, value in zip(tensors, before, strict=True):
+        tensor.detach().copy_(value)
+
+    def replay() -> Sequence[Tensor]:
+        graph.replay()
+        return outputs
+
+    return replay

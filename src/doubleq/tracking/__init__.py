@@ -1,0 +1,1 @@
+"""Mirrors local records to Weights & Biases."""
