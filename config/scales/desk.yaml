@@ -28,6 +28,8 @@ agents:
       hidden_sizes: [256]
       evaluation: {episodes: 5, final_episodes: 20}
   ppo: *on_policy
+  reinforce: *on_policy
+  trpo: *on_policy
 
 studies:
   overestimation:
@@ -58,6 +60,8 @@ studies:
 
   locomotion:
     title: Policy gradients on MuJoCo
-    agents: [a2c, ppo]
+    agents: [reinforce, reinforce_baseline, a2c, trpo, ppo]
     envs: [Hopper-v5, Walker2d-v5, HalfCheetah-v5]
     seeds: 5
+    also:
+      - {agents: [ddpg, td3, sac], envs: [Hopper-v5, Walker2d-v5], seeds: 3}

@@ -42,6 +42,6 @@ studies:
 
   locomotion:
     title: Policy gradients on MuJoCo
-    agents: [a2c, ppo]
+    agents: [reinforce, reinforce_baseline, a2c, trpo, ppo, ddpg, td3, sac]
     envs: [Hopper-v5, Walker2d-v5, HalfCheetah-v5, Ant-v5]
     seeds: 10
