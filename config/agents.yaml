@@ -234,7 +234,7 @@ agents:
     algorithm: reinforce
     label: REINFORCE
     color: "#CC79A7"
-    settings: {envs: 8, rollout_steps: 128, learning_rate: 1e-3, optimizer_epsilon: 1e-5, max_gradient_norm: 0.5}
+    settings: {envs: 8, rollout_steps: 128, optimizer_epsilon: 1e-5, max_gradient_norm: 0.5}
     atari: &unpublished  # No paper has these; they follow PPO's.
       steps: 10_000_000
       encoder: nature
@@ -245,7 +245,13 @@ agents:
       normalize_observations: false
       normalize_rewards: false
       evaluation: {episodes: 30, final_episodes: 100, sample_actions: true}
-    vector: {steps: 1_000_000, snapshots: 20, precision: fp32, initial_log_std: -0.5}
+    vector:
+      steps: 1_000_000
+      snapshots: 20
+      precision: fp32
+      learning_rate: 1.5e-3
+      discount: 0.98  # Shorter returns vary less.
+      initial_log_std: -0.5
 
   reinforce_baseline:  # Sutton and Barto 2018
     extends: reinforce

@@ -293,6 +293,7 @@ class TRPOSettings(OnPolicySettings):
     algorithm: Literal["trpo"] = "trpo"
     precision: Literal["auto", "bf16", "fp32"] = "fp32"
     max_kl: Positive = 0.01
+    anneal_max_kl: bool = False
     damping: Positive = 0.1
     conjugate_gradient_steps: Annotated[Count, Field(le=1000)] = 10
     line_search_steps: Annotated[Count, Field(le=100)] = 10

@@ -39,7 +39,7 @@ def changed_by(edit, tmp_path, root=("doubleq.training.trainer", "Trainer")):
     [
         (("maths/losses.py", "errors.abs() - 0.5", "errors.abs()"), {"dqn", "dqn vector", "double_dqn"}),
         (("maths/losses.py", "1 + clip_range", "2 + clip_range"), {"ppo"}),
-        (("maths/losses.py", "return -advantages", "return advantages"), {"a2c"}),
+        (("maths/losses.py", "return -ratios", "return ratios"), {"a2c", "ppo"}),
         (("maths/losses.py", "eps=1e-3", "eps=1e-4"), {"spr"}),
         (("maths/targets.py", ".clamp(min=0)", ""), {"rainbow", "spr"}),
         (("maths/returns.py", " * ~ended_t", ""), {"a2c", "ppo"}),

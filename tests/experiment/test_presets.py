@@ -5,6 +5,7 @@ from doubleq.experiment.config import Config, layers
 from doubleq.experiment.plan import plan
 from doubleq.experiment.presets import Presets
 from doubleq.records import RunFolder
+from doubleq.settings import ReplaySettings
 from doubleq.training import storage
 from doubleq.training.loop import train
 
@@ -82,15 +83,20 @@ def test_double_dqn_differs_from_dqn_in_one_switch(scale):
 
 @pytest.mark.parametrize("agent", NAMES)
 def test_every_preset_trains_at_its_full_size(agent, tmp_path):
-    if full(agent).algorithm == "q_learning":
+    env = "Pendulum-v1" if agent in ("ddpg", "td3", "sac") else "Pong"
+    settings = preset_run(agent, env, "full").settings
+    if isinstance(settings, ReplaySettings):
         start = 24
         short = {"learning_starts": start, "steps": start + 4, "replay_capacity": 100}
     else:
-        short = {"steps": full(agent).envs * 2, "rollout_steps": 2, "batch_size": None}
-    run, folder = preset_run(agent, "Pong", "full", compile=False, snapshots=1, **short), RunFolder(tmp_path)
+        short = {"steps": 32, "envs": 4, "rollout_steps": 4, "batch_size": None, "protocol.max_frames": 60}
+    if settings.algorithm == "reinforce":
+        # It learns only from finished episodes, and only from rewards.
+        short |= {"steps": 256, "rollout_steps": 16, "protocol.max_frames": 256}
+    run, folder = preset_run(agent, env, "full", compile=False, snapshots=1, **short), RunFolder(tmp_path)
     train(run, folder, "code")
     first, last = (storage.load(folder.snapshot(step))["weights"] for step in (0, run.settings.steps))
-    learned = [name for name in first if name.startswith("network.")]
+    learned = [name for name in first if name.startswith(("network.", "actor.", "critics."))]
     assert learned and all(
         last[name].isfinite().all() and (first[name] != last[name]).any() for name in learned
     )

@@ -148,11 +148,14 @@ class OnPolicyAgent(Agent):
         for measurements in self.minibatch_updates():
             self.diagnostics.add(measurements)
 
+    @property
+    def remaining(self) -> float:
+        """The share of training that was left when the last rollout began."""
+        return 1 - (self.steps - len(self.rollout.advantage)) / self.settings.steps
+
     def minibatch_updates(self) -> Iterator[np.ndarray]:
         """Makes each update of every epoch, and yields its measurements."""
-        settings = self.settings
-        size = settings.envs * settings.rollout_steps
-        remaining = 1 - (self.steps - size) / settings.steps
+        settings, size, remaining = self.settings, len(self.rollout.advantage), self.remaining
         for _ in range(settings.epochs):
             for indices in self.rng.permutation(size).reshape(-1, settings.batch_size or size):
                 yield self.update(indices, remaining)[0]

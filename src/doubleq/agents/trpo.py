@@ -69,18 +69,19 @@ class TRPO(OnPolicyAgent):
     def step_actor(self) -> tuple[float, float, float, float]:
         """The surrogate's gain, the KL divergence, the fraction of the full step taken, and the entropy."""
         settings = self.settings
+        max_kl = settings.max_kl * (self.remaining if settings.anneal_max_kl else 1)
         start, before, gradient, *old = self.linearize()
         step = natural_step(
             lambda vector: self.fisher_product(vector)[0],
             gradient.astype(float),
-            settings.max_kl,
+            max_kl,
             settings.conjugate_gradient_steps,
         )
         tried: list[float] = []
 
         def acceptable(fraction: float) -> bool:
             tried[:] = self.try_weights(start + fraction * step, tuple(old))[0].tolist()
-            return bool(tried[0] > before and tried[1] <= settings.max_kl)
+            return bool(tried[0] > before and tried[1] <= max_kl)
 
         fraction = line_search(acceptable, settings.line_search_shrink, settings.line_search_steps)
         if not fraction:
