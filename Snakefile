@@ -3,10 +3,12 @@
 import sys
 
 # The code beside this file is the code that runs, so a copy of the folder is independent of the original.
-sys.path.insert(0, str(Path(workflow.basedir) / "src"))
+if Path(workflow.basedir, "src", "doubleq").is_dir():
+    sys.path.insert(0, str(Path(workflow.basedir, "src")))
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/resources.smk"
 include: "workflow/rules/runs.smk"
 include: "workflow/rules/report.smk"
 
@@ -18,12 +20,12 @@ rule all:
         REPORT,
         MANIFEST_FILE,
         result_markers,
+        [UPLOADED] if USER.wandb != "off" else [],
 
 
 onstart:
-    if any(job.rule.name == "report" for job in workflow.dag.needrun_jobs()):
-        with one_line_errors():
-            find_engine()
+    with one_line_errors():
+        prepare_jobs(list(workflow.dag.needrun_jobs()))
     show_time_left()
 
 

@@ -6,10 +6,10 @@ import time
 from contextlib import contextmanager
 
 from doubleq.errors import DoubleqError
-from doubleq.experiment.config import user_config
-from doubleq.experiment.forecast import Forecast, relative_cost
-from doubleq.experiment.keys import manifest_key
-from doubleq.experiment.plan import plan
+from doubleq.experiment import capacity, cluster
+from doubleq.experiment.config import typed_config
+from doubleq.experiment.forecast import Forecast
+from doubleq.experiment.keys import manifest_key, short_hash
 from doubleq.resources import PACKAGE, resource
 from doubleq.tex import find_engine
 
@@ -22,9 +22,16 @@ def one_line_errors():
         sys.exit(f"doubleq: {error}")
 
 
+def planned_here():
+    from doubleq.experiment.plan import plan  # Loads the simulators, which a cluster's node can skip.
+
+    user = typed_config(ASSIGNMENTS, workflow.overwrite_configfiles)
+    return user, plan(user)
+
+
+ASSIGNMENTS = workflow.config_settings.config_args
 with one_line_errors():
-    USER = user_config(config, workflow.overwrite_configfiles)
-    MANIFEST = plan(USER)
+    USER, MANIFEST = (workflow.remote_exec and cluster.handed_over()) or planned_here()
 
 EVALUATIONS = {key: planned for key, planned in MANIFEST.evaluations.items() if not planned.published}
 RUNS = {planned.folder: planned for planned in EVALUATIONS.values()}
@@ -32,12 +39,21 @@ RESULTS = Path(USER.results)
 SCALE = RESULTS / USER.scale
 REPORT = str(SCALE / "report.pdf")
 MANIFEST_FILE = str(SCALE / f"manifest-{manifest_key(MANIFEST)}.json")
+UPLOADED = str(SCALE / f"uploaded-{short_hash(USER.job_options().tracking.model_dump())}")
+# Every job runs in the environment that runs Snakemake.
+ENVIRONMENT = sys.prefix
 
-# Jobs take one thread each. Their output goes to the terminal and to a log.
-JOB = (
-    f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))}${{PYTHONPATH:+:$PYTHONPATH}}"
-    f" {shlex.quote(sys.executable)} -P -m doubleq job"
-)
+
+def job(arguments, first=""):
+    """The shell command of a job. Its output goes to the terminal and to its log.
+
+    A scheduler sends SIGTERM to every process, and may kill the rest once the first has gone. So the shell
+    and tee sit it out, until the trainer has written its checkpoint.
+    """
+    path, python = shlex.quote(str(PACKAGE.parent)), shlex.quote(sys.executable)
+    start = f"PYTHONPATH={path}${{PYTHONPATH:+:$PYTHONPATH}} {python} -P -m doubleq job"
+    literal = start.replace("{", "{{").replace("}", "}}")
+    return f"trap : TERM; {first} {literal} {arguments} 2>&1 | (trap '' TERM PIPE; exec tee {{log:q}} >&2)"
 
 
 def files_in(*folders):
@@ -66,9 +82,21 @@ def result_markers(wildcards):
     return evaluations + [RESULTS / folder / "done" for folder in MANIFEST.exact.values()]
 
 
-def training_cost(wildcards, **_):
-    """The longest jobs start first, so that the cores finish together."""
-    return round(relative_cost(RUNS[wildcards.run].run.settings))
+def by_folder(folders):
+    return {RESULTS / folder: RUNS[folder].run for folder in folders}
+
+
+def prepare_jobs(jobs):
+    """Finds what would stop these jobs before any of them starts."""
+    if any(each.rule.name == "report" for each in jobs):
+        find_engine()
+    remote = workflow.non_local_exec
+    training = by_folder(each.wildcards.run for each in jobs if each.rule.name == "train")
+    capacity.check_fits(training, USER, workflow.nodes or workflow.cores, cluster=remote)
+    if remote:
+        paths = [Path.cwd(), RESULTS, workflow.main_snakefile, *workflow.overwrite_configfiles]
+        cluster.check_submittable([*paths, *ASSIGNMENTS])
+        cluster.hand_over(USER, MANIFEST, Path(".snakemake", "plans"))
 
 
 def show_time_left():

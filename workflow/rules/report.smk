@@ -1,16 +1,27 @@
 """From records to tables, figures and the PDF."""
 
 
+# They are short, and a cluster's nodes may have neither TeX nor the internet.
+localrules:
+    manifest,
+    aggregate,
+    plot,
+    report,
+    upload,
+
+
 rule manifest:
     output:
         MANIFEST_FILE,
     log:
         SCALE / "logs/manifest.log",
-    priority: 10**12  # First, while the config is surely as it was when these jobs were planned.
+    conda:
+        ENVIRONMENT
+    priority: 10**18  # First, while the config is surely as it was when these jobs were planned.
     params:
         config=lambda wildcards: USER.model_dump_json(),
     shell:
-        "{JOB} manifest {params.config:q} {output:q} 2>&1 | tee {log:q} >&2"
+        job("manifest {params.config:q} {output:q}")
 
 
 rule aggregate:
@@ -19,11 +30,13 @@ rule aggregate:
         files_in(PACKAGE / "analysis", PACKAGE / "data"),
         manifest=MANIFEST_FILE,
     output:
-        directory(SCALE / "tables"),
+        report(directory(SCALE / "tables"), patterns=["{name}.csv"], category="Tables"),
     log:
         SCALE / "logs/aggregate.log",
+    conda:
+        ENVIRONMENT
     shell:
-        "{JOB} aggregate {input.manifest:q} 2>&1 | tee {log:q} >&2"
+        job("aggregate {input.manifest:q}")
 
 
 rule plot:
@@ -31,11 +44,13 @@ rule plot:
         rules.aggregate.output,
         manifest=MANIFEST_FILE,
     output:
-        directory(SCALE / "figures"),
+        report(directory(SCALE / "figures"), patterns=["{name}.pdf"], category="Figures"),
     log:
         SCALE / "logs/plot.log",
+    conda:
+        ENVIRONMENT
     shell:
-        "{JOB} plot {input.manifest:q} 2>&1 | tee {log:q} >&2"
+        job("plot {input.manifest:q}")
 
 
 rule report:
@@ -45,8 +60,28 @@ rule report:
         files_in(resource("paper")),
         manifest=MANIFEST_FILE,
     output:
-        REPORT,
+        report(REPORT, category="Report"),
     log:
         SCALE / "logs/report.log",
+    conda:
+        ENVIRONMENT
     shell:
-        "{JOB} report {input.manifest:q} 2>&1 | tee {log:q} >&2"
+        job("report {input.manifest:q}")
+
+
+# With only one marker there, going back to earlier W&B settings uploads again too.
+rule upload:
+    input:
+        REPORT,
+        manifest=MANIFEST_FILE,
+    output:
+        touch(UPLOADED),
+    log:
+        SCALE / "logs/upload.log",
+    conda:
+        ENVIRONMENT
+    params:
+        options=USER.job_options().model_dump_json(),
+        markers=lambda wildcards, output: str(Path(output[0]).with_name("uploaded-")),
+    shell:
+        job("upload {input.manifest:q} {params.options:q}", first="rm -f {params.markers:q}*;")

@@ -1,4 +1,4 @@
-"""Training, evaluation and the exact experiments.
+"""Training, evaluation and the exact experiments. Each job has one thread.
 
 Snakemake deletes a job's outputs before it starts, so the only declared output is an empty marker.
 The records and the checkpoint beside it are the job's own: it resumes from them, or finds them finished.
@@ -10,13 +10,20 @@ rule train:
         touch(RESULTS / "{run}/done/train"),
     log:
         RESULTS / "{run}/logs/train.log",
-    priority: training_cost
+    conda:
+        ENVIRONMENT
+    priority: longest_first
+    resources:
+        **resources_for(cost_of_training),
+        gpu=gpu_resource("gpu"),
+        gres=gpu_resource("gres"),
+        slurm_extra=f"--signal=TERM@{cluster.WARNING_SECONDS}",
     params:
         run=planned_run,
         folder=run_folder,
         options=job_options,
     shell:
-        "{JOB} train {params.run:q} {params.folder:q} {params.options:q} 2>&1 | tee {log:q} >&2"
+        job("train {params.run:q} {params.folder:q} {params.options:q}")
 
 
 rule evaluate:
@@ -26,12 +33,16 @@ rule evaluate:
         touch(RESULTS / "{run}/done/evaluate-{key}"),
     log:
         RESULTS / "{run}/logs/evaluate-{key}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **resources_for(cost_of_evaluating),
     params:
         run=planned_evaluation,
         folder=run_folder,
         options=job_options,
     shell:
-        "{JOB} evaluate {params.run:q} {params.folder:q} {params.options:q} 2>&1 | tee {log:q} >&2"
+        job("evaluate {params.run:q} {params.folder:q} {params.options:q}")
 
 
 rule exact:
@@ -39,8 +50,12 @@ rule exact:
         touch(RESULTS / "{experiment}/done"),
     log:
         RESULTS / "{experiment}/exact.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **resources_for(lambda wildcards: exact_cost(USER.scale)),
     params:
         scale=USER.scale,
         folder=lambda wildcards: str(RESULTS / wildcards.experiment),
     shell:
-        "{JOB} exact {params.scale} {params.folder:q} 2>&1 | tee {log:q} >&2"
+        job("exact {params.scale} {params.folder:q}")

@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
-from doubleq.experiment.validation import parse_yaml, validate
+from doubleq.errors import DoubleqError
+from doubleq.experiment.validation import parse_yaml, read_assignments, validate
 from doubleq.experiment.views import View
 from doubleq.manifest import JobOptions, Tracking
 from doubleq.resources import resource
@@ -16,6 +17,8 @@ from doubleq.settings import Count, Positive, Schema, Whole
 
 MOST_SEEDS = 10_000
 MOST_SWEEP_VALUES = 100
+# On the command line these are not YAML, in which `007` is 7 and `run #2` is `run`.
+TEXT_KEYS = ("results", "archive", "wandb_project")
 
 Scale = Literal["smoke", "quick", "desk", "full"]
 
@@ -42,7 +45,7 @@ def _as_seeds(value: Any) -> Any:
     """A count stands for the seeds 0 to count - 1."""
     if isinstance(value, list | tuple):
         return value
-    if not (str(value).isdigit() and 1 <= int(value) <= MOST_SEEDS):
+    if not (str(value).isdecimal() and 1 <= int(value) <= MOST_SEEDS):
         raise ValueError(f"give a list of seeds, or a count from 1 to {MOST_SEEDS}")
     return list(range(int(value)))
 
@@ -119,7 +122,10 @@ class Config(ConfigSchema):
     keep_finished: bool = False
     checkpoint_seconds: Positive | None = None
     device: Literal["auto", "cpu", "cuda"] = "cpu"
-    # Snakemake reads YAML 1.1, in which a bare `off` is false.
+    check_capacity: bool = True
+    max_job_hours: Annotated[Positive, Field(ge=0.25)] = 24
+    gpu_share: Annotated[str, Field(pattern=r"^\w+(:[\w.]+)?:\d+$")] | None = None
+    # A tool that writes YAML 1.1 turns a bare `off` into false.
     wandb: Annotated[
         Literal["off", "online", "offline"], BeforeValidator(lambda value: "off" if value is False else value)
     ] = "off"
@@ -143,12 +149,28 @@ def read_config(path: Path) -> Config:
     return validate(Config, parse_yaml(path) or {}, str(path))
 
 
-def user_config(merged: Mapping[str, Any], files: Iterable[Path]) -> Config:
-    """Checks what Snakemake has merged from `files` and the command line."""
+def user_config(given: Mapping[str, Any], files: Iterable[Path]) -> Config:
+    """`files` in their order, then `given`."""
+    merged: Any = {}
     for path in files:
-        # Snakemake's own reader lets a repeated key win silently.
-        parse_yaml(Path(path))
-    return validate(Config, merged)
+        if not isinstance(content := parse_yaml(Path(path)) or {}, Mapping):
+            raise DoubleqError(f"{path}: a config has keys at its top level, as in 'scale: desk'")
+        merged = _overlay(merged, content)
+    return validate(Config, _overlay(merged, given))
+
+
+def typed_config(assignments: Iterable[str], files: Iterable[Path]) -> Config:
+    """From what was typed after `--config`, and in `files`.
+
+    Snakemake's own reading is not used: in it a repeated key wins, `no` is false and `010` is 8.
+    """
+    return user_config(read_assignments(assignments, "--config", TEXT_KEYS), files)
+
+
+def _overlay(base: Any, top: Any) -> Any:
+    if not (isinstance(base, Mapping) and isinstance(top, Mapping)):
+        return top
+    return dict(base) | {key: _overlay(base.get(key), value) for key, value in top.items()}
 
 
 def layers(user: Config) -> list[Config]:

@@ -1,6 +1,8 @@
 """Reads YAML and checks it against a schema, with one clear line for what is wrong."""
 
+import re
 import typing
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,12 +19,28 @@ def parse_yaml(source: Path | str) -> Any:
     """YAML 1.2, in which `1e-4` is a number and a repeated key is an error."""
     try:
         return YAML(typ="safe", pure=True).load(source)
-    except YAMLError as error:
+    # A date such as 2024-13-01 is a ValueError.
+    except (YAMLError, ValueError) as error:
         problem, mark = getattr(error, "problem", None) or str(error), getattr(error, "problem_mark", None)
         line = f", line {mark.line + 1}" if mark else ""
         raise DoubleqError(
             f"{source}{line}: {' '.join(problem.partition(' with value')[0].split())}"
         ) from None
+
+
+def read_assignments(assignments: Iterable[str], flag: str, text_keys: Container[str] = ()) -> dict[str, Any]:
+    """`KEY=VALUE` words. A value is YAML, unless its key is one of `text_keys`."""
+    values: dict[str, Any] = {}
+    for assignment in assignments:
+        key, equals, text = map(str.strip, assignment.partition("="))
+        if not equals:
+            raise DoubleqError(f"{flag} takes KEY=VALUE, not {assignment!r}")
+        if key in values:
+            raise DoubleqError(f"{key} is set twice")
+        # As in Snakemake, quotes that the shell has left around a value mean nothing.
+        text = re.sub(r"""^(['"])(.*)\1$""", r"\2", text)
+        values[key] = text if key in text_keys else parse_yaml(text)
+    return values
 
 
 def validate(schema: type[Model], content: Any, where: str = "") -> Model:

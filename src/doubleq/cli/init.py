@@ -1,0 +1,36 @@
+"""`doubleq init`."""
+
+import logging
+import shlex
+from pathlib import Path
+
+from doubleq.resources import resource
+
+COPIED = ("profiles", "results/published")
+# The rules are not copied, as they must match the code of whichever version is installed.
+SNAKEFILE = '''"""Runs the pipeline of the installed doubleq. Rules of your own can follow."""
+
+from doubleq.resources import resource
+
+
+include: resource("Snakefile")
+'''
+
+log = logging.getLogger(__name__)
+
+
+def init(folder: Path) -> None:
+    contents = {folder / "Snakefile": SNAKEFILE.encode()}
+    for name in COPIED:
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        for source in filter(Path.is_file, sorted(resource(name).rglob("[!.]*"))):
+            contents[folder / name / source.relative_to(resource(name))] = source.read_bytes()
+    for path, content in contents.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with path.open("xb") as file:
+                file.write(content)
+        except FileExistsError:
+            if not path.is_file() or path.read_bytes() != content:
+                log.warning("kept %s, which differs from doubleq's", path)
+    log.info("to build the report: cd %s && snakemake", shlex.quote(str(folder)))

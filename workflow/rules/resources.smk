@@ -1,0 +1,47 @@
+"""What each job asks of this machine, or of a cluster."""
+
+from doubleq.experiment.costs import MB, evaluation_cost, exact_cost, training_cost
+
+# Not mem_mb: a limit on that would also cut the requests of a cluster's jobs to the login node's size.
+if "local_mem_mb" not in workflow.global_resources:
+    workflow.register_resource("local_mem_mb", capacity.machine_memory() // MB)
+
+# A dry run has no onstart, and tells a cluster only by its number of jobs.
+if workflow.output_settings.dryrun:
+    with one_line_errors():
+        at_once = workflow.nodes or workflow.resource_settings.cores or 1
+        if problem := capacity.shortfall(by_folder(RUNS), USER, at_once, cluster=bool(workflow.nodes)):
+            print(f"doubleq: warning: {problem}", file=sys.stderr)
+
+
+def cost_of_training(wildcards):
+    gpu = USER.device == "cuda" or (USER.device == "auto" and workflow.non_local_exec)
+    return training_cost(RUNS[wildcards.run].run, gpu=gpu)
+
+
+def cost_of_evaluating(wildcards):
+    return evaluation_cost(EVALUATIONS[wildcards.run, wildcards.key].run)
+
+
+def longest_first(wildcards, **_):
+    """So that the cores finish together."""
+    return 0 if workflow.remote_exec else round(cost_of_training(wildcards).seconds)
+
+
+def resources_for(cost_of):
+    """A job that is already on its node has been given these, and does not work them out again."""
+
+    def local_mem_mb(wildcards):
+        return cost_of(wildcards).memory // MB if workflow.local_exec else None
+
+    def mem_mb(wildcards, attempt):
+        return cluster.memory_request(cost_of(wildcards), attempt)
+
+    def runtime(wildcards, attempt):
+        return cluster.minutes_request(cost_of(wildcards), attempt, USER)
+
+    return {} if workflow.remote_exec else {"local_mem_mb": local_mem_mb, "mem_mb": mem_mb, "runtime": runtime}
+
+
+def gpu_resource(name):
+    return lambda wildcards: cluster.gpu_request(RUNS[wildcards.run].run, USER).get(name)
