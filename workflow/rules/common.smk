@@ -40,8 +40,8 @@ SCALE = RESULTS / USER.scale
 REPORT = str(SCALE / "report.pdf")
 MANIFEST_FILE = str(SCALE / f"manifest-{manifest_key(MANIFEST)}.json")
 UPLOADED = str(SCALE / f"uploaded-{short_hash(USER.job_options().tracking.model_dump())}")
-# Every job runs in the environment that runs Snakemake.
-ENVIRONMENT = sys.prefix
+# What the jobs need, for Snakemake's records. They run in the Python that runs Snakemake.
+ENVIRONMENT = str(resource("environment.yml"))
 
 
 def job(arguments, first=""):
