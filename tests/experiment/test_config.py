@@ -1,8 +1,9 @@
 import pytest
 
 from doubleq.cli.main import main
+from doubleq.cli.options import given_config
 from doubleq.errors import DoubleqError
-from doubleq.experiment.config import Config, read_config, user_config
+from doubleq.experiment.config import Config, read_config, typed_config, user_config
 from doubleq.experiment.plan import plan
 
 
@@ -81,6 +82,62 @@ def test_a_file_saved_on_windows_reads_the_same_and_a_repeated_key_is_an_error(t
     (tmp_path / "twice.yaml").write_text(text + "  steps: 5\n")
     with pytest.raises(DoubleqError, match=r'twice\.yaml, line 4: found duplicate key "steps"$'):
         user_config({}, [tmp_path / "twice.yaml"])
+
+
+def as_snakemake_reads(file, assignments):
+    return typed_config(assignments, [file])
+
+
+@pytest.mark.parametrize("read", [as_snakemake_reads, given_config])
+@pytest.mark.parametrize("in_file", [True, False], ids=["in a file", "after --config"])
+def test_config_as_people_type_it_gives_the_runs_of_a_clean_file(read, in_file, tmp_path):
+    typed = {
+        "wandb": "off",
+        "keep_finished": "no",
+        "agents": "{on: {extends: dqn, label: no}}",
+        "settings": '{learning_rate: 1e-4, replay_capacity: 1_000_000, double: "false", n_step: 010}',
+        "studies": "{s: {agents: on, envs: pong, seeds: [010], steps: 1e6, settings: {noisy: on}}}",
+    }
+    lines = [f"{key}: {value}" for key, value in typed.items() if in_file]
+    (file := tmp_path / "typed.yaml").write_text(
+        "\n".join(["scale: desk", *lines]), "utf-8-sig", newline="\r\n"
+    )
+    user = read(file, [f"{key}={value}" for key, value in typed.items() if not in_file])
+    clean = Config(
+        scale="desk",
+        agents={"on": {"extends": "dqn", "label": "no"}},
+        settings={"learning_rate": 0.0001, "replay_capacity": 1000000, "noisy": True, "n_step": 10},
+        studies={"s": {"agents": ["on"], "envs": ["ALE/Pong-v5"], "seeds": [10], "steps": 1000000}},
+    )
+    assert (plan(user), user.wandb, user.keep_finished) == (plan(clean), "off", False)
+
+
+@pytest.mark.parametrize("read", [as_snakemake_reads, given_config])
+@pytest.mark.parametrize(
+    ("text", "assignments", "message"),
+    [
+        ("", ["scale=desk", "scale=full"], "scale is set twice"),
+        ("", ["settings={n_step: 1, n_step: 2}"], 'duplicate key "n_step"'),
+        ("", ["studies={s: {agents: dqn, envs: Pong, seeds: [1, 01]}}"], "1 is listed twice"),
+        ("wandb: on", [], "unknown value 'on'; did you mean 'online'?"),
+        ("wandb_project: 2024-13-01", [], "month must be in"),
+        ("- scale: desk", [], "mine.yaml"),
+    ],
+)
+def test_repeats_and_yamls_traps_get_one_line(read, text, assignments, message, tmp_path):
+    (tmp_path / "mine.yaml").write_text(text)
+    with pytest.raises(DoubleqError, match=r"^.*$") as error:
+        read(tmp_path / "mine.yaml", assignments)
+    assert message in str(error.value)
+
+
+def test_the_command_line_adds_to_the_files_and_its_folders_stay_text(tmp_path):
+    files = [tmp_path / "first.yaml", tmp_path / "second.yaml"]
+    files[0].write_text("studies: {s: {agents: dqn, envs: Pong, seeds: 1}}")
+    files[1].write_text("studies: {s: {seeds: 2}}")
+    assignments = ["results=run #2", "archive='007'", "studies={s: {sweep: {evaluation.epsilon: [0, 1]}}}"]
+    user = typed_config(assignments, files)
+    assert (user.results, user.archive, len(plan(user).evaluations)) == ("run #2", "007", 4)
 
 
 def test_later_layers_win_and_presets_inherit_them():

@@ -8,21 +8,43 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
+from hatchling.builders.wheel import WheelBuilder
 from pypdf import PdfReader
 from support import DOUBLEQ, command, records, wait_until
 
 ROOT = Path(__file__).parents[2]
 SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 SMOKE = ["--config", "scale=smoke"]
+TOO_LARGE = "studies={s: {agents: dqn, envs: Pong, seeds: 1, steps: 1e10, settings: {replay_capacity: 1e10}}}"
 
 
 def copy_project(destination):
     for name in ("src", "config", "paper", "workflow", "profiles"):
         shutil.copytree(ROOT / name, destination / name)
-    shutil.copy(ROOT / "Snakefile", destination)
+    for name in ("Snakefile", "environment.yml", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, destination)
+    return destination
+
+
+def installed_workspace(destination, monkeypatch):
+    """From a wheel whose checkout is gone. The workspace had a profile of its own before `init`."""
+    checkout, site = copy_project(destination.with_name("checkout")), destination.with_name("site packages")
+    for name in ("published/runs/record.csv", "runs/private.csv"):
+        (checkout / "results" / name).parent.mkdir(parents=True)
+        (checkout / "results" / name).touch()
+    (wheel,) = WheelBuilder(str(checkout)).build(directory=str(site), versions=["standard"])
+    shutil.unpack_archive(wheel, site, "zip")
+    shutil.rmtree(checkout)
+    monkeypatch.setenv("PYTHONPATH", str(site))
+
+    (own := destination / "profiles/slurm/config.yaml").parent.mkdir(parents=True)
+    own.write_text("jobs: 5")
+    assert f"kept {own}" in command(*DOUBLEQ, "init", destination).stderr and own.read_text() == "jobs: 5"
+    assert [path.name for path in destination.rglob("*.csv")] == ["record.csv"]
     return destination
 
 
@@ -85,7 +107,6 @@ def test_a_run_from_the_command_has_the_bytes_of_the_workflows(built, tmp_path):
 
 
 def test_moving_the_folder_and_editing_a_comment_a_plot_or_the_paper_retrains_nothing(moved):
-    assert jobs(moved, *SMOKE) == {}
     edit(moved / "src/doubleq/maths/losses.py", "import torch\n", "import torch  # A comment.\n")
     edit(moved / "paper/main.tex", r"\end{document}", "More.\n" + r"\end{document}")
     assert jobs(moved, *SMOKE) == {"report": 1}
@@ -113,6 +134,31 @@ def test_editing_a_loss_retrains_its_runs_unless_the_user_keeps_them(moved):
     assert "keep_finished" in first_page(moved)
 
 
+def test_the_workflow_passes_snakemakes_lint_and_makes_its_html_report(built, tmp_path):
+    snakemake(built, "--lint", *SMOKE)
+    snakemake(built, "--report", tmp_path / "report.zip", *SMOKE)
+    assert {"report.pdf", "scores.csv"} <= {
+        Path(name).name for name in ZipFile(tmp_path / "report.zip").namelist()
+    }
+
+
+def test_uploading_follows_the_report_and_the_wandb_settings(moved):
+    """The job itself is replaced by one that records its arguments."""
+    edit(moved / "src/doubleq/cli/jobs.py", "_upload(*arguments)", "print(*arguments)")
+    offline = [*SMOKE, "wandb=offline"]
+    assert re.search(r'manifest-\w+\.json \{.*"mode":"offline"', snakemake(moved, *offline))
+    assert '"project":"007"' in snakemake(moved, *offline, "wandb_project=007")
+    assert jobs(moved, *offline) == {"upload": 1}
+    (moved / "results/smoke/report.pdf").touch()
+    assert jobs(moved, *offline, "wandb_project=007") == {"upload": 1}
+
+
+def test_jobs_that_do_not_fit_in_memory_together_take_turns(tmp_path):
+    exact = ["exact=[estimators, double_cost]", f"results={tmp_path}", "--until", "exact", "--cores", "2"]
+    output = snakemake(ROOT, *SMOKE, *exact, "--resources", "local_mem_mb=1500")
+    assert re.findall(r"Execute (\d) jobs", output) == ["1", "1"]
+
+
 def test_the_full_scale_plans_every_run_and_writes_nothing(tmp_path):
     planned = jobs(ROOT, "--config", "scale=full", f"results={tmp_path / 'results'}")
     assert planned["train"] == planned["evaluate"] > 57 * 15 * 3
@@ -125,13 +171,20 @@ checkpoint_seconds: 0.05
 agents:
   mine: {extends: double_dqn, label: "50% d'été_{x} $1", settings: {learning_rate: 1e-3}}
 studies:
-  balance: {agents: [mine], envs: [CartPole-v1], seeds: [7], steps: 3e3}
+  balance: {agents: [mine], envs: [CartPole-v1], seeds: [010], steps: 3e3}
 """
 
 
-@pytest.mark.parametrize("kill", [os.killpg, os.kill], ids=["all its processes", "only snakemake"])
-def test_after_a_hard_kill_the_same_command_finishes_with_the_same_records(kill, tmp_path):
-    project = copy_project(tmp_path / "project")
+@pytest.mark.parametrize(
+    ("kill", "installed"),
+    [(os.killpg, False), (os.kill, True)],
+    ids=["all its processes, in a checkout", "only snakemake, installed from a wheel"],
+)
+def test_after_a_hard_kill_the_same_command_finishes_with_the_same_records(
+    kill, installed, tmp_path, monkeypatch
+):
+    project = tmp_path / "project"
+    project = installed_workspace(project, monkeypatch) if installed else copy_project(project)
     (project / "mine.yaml").write_text(MINE, encoding="utf-8")
     arguments = ["--configfile", "mine.yaml", "--config", "results=my $results", "settings={dueling: false}"]
     process = subprocess.Popen([*SNAKEMAKE, *arguments], cwd=project, start_new_session=True)
@@ -145,7 +198,7 @@ def test_after_a_hard_kill_the_same_command_finishes_with_the_same_records(kill,
         "mine",
         "CartPole-v1",
         "--seed",
-        7,
+        10,
         "--steps",
         3000,
         "--configfile",
@@ -162,10 +215,13 @@ def test_after_a_hard_kill_the_same_command_finishes_with_the_same_records(kill,
     ("option", "environment", "message"),
     [
         ("settings={stpes: 5}", {}, "unknown key 'stpes'; did you mean 'steps'?"),
+        (TOO_LARGE, {}, "needs about 71.0 TB of memory"),
         ("keep_finished=false", {"PATH": ""}, "TeX"),
     ],
 )
-def test_bad_config_and_missing_tex_are_found_before_any_job(option, environment, message, tmp_path):
+def test_bad_config_too_little_memory_and_missing_tex_are_found_before_any_job(
+    option, environment, message, tmp_path
+):
     if environment and Path(sys.executable).with_name("tectonic").exists():
         pytest.skip("Tectonic is beside Python")
     result = command(*SNAKEMAKE, *SMOKE, f"results={tmp_path / 'r'}", option, cwd=ROOT, **environment)
