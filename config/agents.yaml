@@ -265,7 +265,13 @@ agents:
     color: "#56B4E9"
     settings: {envs: 8, rollout_steps: 128, epochs: 5, batch_size: 128, learning_rate: 1e-3}
     atari: *unpublished
-    vector: {steps: 1_000_000, snapshots: 20, initial_log_std: -0.5}
+    vector:
+      steps: 1_000_000
+      snapshots: 20
+      gae_lambda: 0.92
+      max_kl: 0.025
+      anneal_max_kl: true  # Steps of one size would keep the policy jumping about to the end.
+      initial_log_std: -0.5
 
   ddpg:  # Lillicrap et al. 2016, as Fujimoto et al. 2018 retuned it
     algorithm: ddpg
@@ -280,16 +286,16 @@ agents:
       updates_per_step: 1
       learning_rate: 1e-3
       replay_capacity: 1_000_000
-      learning_starts: 10_000
+      learning_starts: 25_000
 
   td3:  # Fujimoto et al. 2018
     extends: ddpg
     label: TD3
     color: "#0072B2"
-    settings: {critics: 2, policy_delay: 2, target_noise: 0.2, max_target_noise: 0.5}
+    settings: {learning_rate: 3e-4, critics: 2, policy_delay: 2, target_noise: 0.2, max_target_noise: 0.5}
 
   sac:  # Haarnoja et al. 2018
     algorithm: sac
     label: SAC
     color: "#009E73"
-    settings: {<<: *off_policy, initial_temperature: 0.2, target_entropy: -0.5}
+    settings: {<<: *off_policy, learning_starts: 10_000, initial_temperature: 0.2, target_entropy: -0.5}

@@ -25,14 +25,14 @@ class Probe(Environment):
         return self._one_hot[self._state], reward, reward, over, over, False
 
 
-def endless(_, time_limit=5):
+def endless(_, time_limit=5, **spaces):
     """Pays 1 for ever, so at a discount of 0.9 it is worth 10, whatever the time limit."""
-    return Probe(lambda state, action, rng: (0, 1.0), time_limit=time_limit)
+    return Probe(lambda state, action, rng: (0, 1.0), time_limit=time_limit, **spaces)
 
 
-def mortal(_):
+def mortal(_, **spaces):
     """Pays 1 and then dies with probability 0.2: worth 1 / (1 - 0.9 x 0.8)."""
-    return Probe(lambda state, action, rng: (None if rng.random() < 0.2 else 0, 1.0))
+    return Probe(lambda state, action, rng: (None if rng.random() < 0.2 else 0, 1.0), **spaces)
 
 
 def matching(_):
@@ -40,6 +40,16 @@ def matching(_):
     return Probe(
         lambda s, a, rng: (None, float(a == s)), states=3, actions=3, start=lambda rng: rng.integers(3)
     )
+
+
+def aiming(_):
+    """One step, best at the action (7, -1.5). The middle of the bounds is (6, -1)."""
+
+    def rule(state, action, rng):
+        assert 2 <= action[0] <= 10 and -2 <= action[1] <= 0
+        return None, -np.square((action - [7, -1.5]) / [4, 1]).sum()
+
+    return Probe(rule, bounds=((2, -2), (10, 0)))
 
 
 class Counting(Environment):

@@ -6,6 +6,7 @@ import sys
 import time
 
 import numpy as np
+import pytest
 import torch
 
 from doubleq.agents.factory import make_agent
@@ -14,7 +15,11 @@ from doubleq.envs.vector import VectorEnvironment
 from doubleq.experiment.config import Config, layers
 from doubleq.experiment.environments import identify
 from doubleq.experiment.presets import Presets
-from doubleq.settings import A2CSettings, PPOSettings, QLearningSettings, Run
+from doubleq.records import RunFolder
+from doubleq.settings import ALGORITHMS, QLearningSettings, Run
+from doubleq.training import storage
+from doubleq.training.loop import train
+from doubleq.training.trainer import Trainer
 
 DOUBLEQ = [sys.executable, "-m", "doubleq"]
 
@@ -43,8 +48,25 @@ def q_settings(**overrides):
 def on_policy_settings(algorithm="ppo", **overrides):
     small = {"steps": 8000, "envs": 8, "hidden_sizes": (16,), "learning_rate": 1e-2, "discount": 0.9}
     shape = {"rollout_steps": 8, "epochs": 2 if algorithm == "ppo" else 1}
-    schema = {"ppo": PPOSettings, "a2c": A2CSettings}[algorithm]
-    return schema(**{"compile": False, "precision": "fp32"} | small | shape | overrides)
+    if algorithm == "reinforce_baseline":
+        algorithm, shape = "reinforce", shape | {"baseline": True}
+    return ALGORITHMS[algorithm](**{"compile": False, "precision": "fp32"} | small | shape | overrides)
+
+
+def off_policy_settings(agent, **overrides):
+    small = {
+        "steps": 3200,
+        "envs": 8,
+        "hidden_sizes": (32,),
+        "batch_size": 64,
+        "updates_per_step": 0.125,
+        "learning_rate": 1e-2,
+        "learning_starts": 400,
+        "target_rate": 0.2,
+        "discount": 0.9,
+        "precision": "fp32",
+    }
+    return preset_run(agent, "Pendulum-v1", **small | overrides).settings
 
 
 def task(env_id):
@@ -74,6 +96,31 @@ def decide(agent, observation):
         batch = torch.tensor(np.array([observation], np.float32))
         actions, values = agent.policy.decide(batch, [np.random.default_rng(0)], agent.settings.evaluation)
     return actions[0], values[0]
+
+
+def interrupted(run, path, checkpoint_at, killed_at):
+    """Leaves the folder as a kill would: with rows and snapshots from after the checkpoint."""
+    folder, advance = RunFolder(path), Trainer.advance
+
+    def advance_then_die(trainer):
+        advance(trainer)
+        if trainer.agent.steps == checkpoint_at:
+            storage.save(folder.checkpoint, trainer.state_dict() | {"seconds": 1000.0})
+        if trainer.agent.steps == killed_at:
+            raise KeyboardInterrupt
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Trainer, "advance", advance_then_die)
+        train(run, folder, "code", checkpoint_seconds=1e9)
+    return folder
+
+
+def resumed(run, path, checkpoint_at, killed_at):
+    folder = interrupted(run, path, checkpoint_at, killed_at)
+    assert not folder.is_finished()
+    train(run, folder, "code")
+    assert folder.read_record()["seconds"] > 1000, "it started again instead of resuming"
+    return folder
 
 
 def records(folder):

@@ -1,13 +1,22 @@
 import numpy as np
 import pytest
 import torch
-from probes import Counting, Probe, endless, matching, mortal
+from probes import Counting, aiming, endless, matching, mortal
 from support import decide, learn, on_policy_settings, play, vector_of
 
 from doubleq.agents.factory import make_agent
 from doubleq.maths.distributions import Categorical
 
-both = pytest.mark.parametrize("algorithm", ["ppo", "a2c"])
+WITH_CRITIC = ["ppo", "a2c", "trpo", "reinforce_baseline"]
+with_critic = pytest.mark.parametrize("algorithm", WITH_CRITIC)
+every = pytest.mark.parametrize("algorithm", [*WITH_CRITIC, "reinforce"])
+
+
+def quick(algorithm, **overrides):
+    """TRPO's steps cost more and do not shrink by themselves."""
+    if algorithm == "trpo":
+        overrides = {"rollout_steps": 32, "epochs": 4, "anneal_max_kl": True, "max_kl": 0.03} | overrides
+    return on_policy_settings(algorithm, **overrides)
 
 
 def rollout_with_step_count_as_value(script, reward=lambda episode, step: 1.0, rollouts=1, **overrides):
@@ -45,30 +54,27 @@ def test_the_reward_scale_counts_every_step_and_carries_no_return_into_the_next_
     assert agent.policy.reward_scale == pytest.approx(np.std(([1, 1.9, 2.71] * 6)[:16]))
 
 
-@both
+@with_critic
 @pytest.mark.parametrize(("make_env", "value"), [(endless, 10), (mortal, 1 / (1 - 0.9 * 0.8))])
 def test_the_critic_learns_the_true_value_in_the_environments_own_units(algorithm, make_env, value):
-    settings = on_policy_settings(algorithm, steps=20_000, learning_rate=0.1)
+    settings = quick(algorithm, steps=20_000, learning_rate=0.1)
     assert decide(learn(make_env, settings), [1])[1] == pytest.approx(value, rel=0.06)
 
 
-@both
+@every
 def test_it_learns_discrete_actions_that_depend_on_the_state(algorithm):
-    agent = learn(matching, on_policy_settings(algorithm, steps=3000))
+    agent = learn(matching, quick(algorithm, steps=3000))
     assert [decide(agent, state)[0] for state in np.eye(3)] == [0, 1, 2]
 
 
-@both
+@every
 @pytest.mark.parametrize(("learning_rate", "expected"), [(1e-2, [7, -1.5]), (1e-9, [6, -1])])
 def test_it_finds_the_best_action_within_asymmetric_bounds_and_only_by_learning(
     algorithm, learning_rate, expected
 ):
-    def rule(state, action, rng):
-        assert 2 <= action[0] <= 10 and -2 <= action[1] <= 0
-        return None, -np.square((action - [7, -1.5]) / [4, 1]).sum()
-
-    settings = on_policy_settings(algorithm, steps=16_000, learning_rate=learning_rate, initial_log_std=-1)
-    agent = learn(lambda _: Probe(rule, bounds=((2, -2), (10, 0))), settings)
+    frozen = {"steps": 2000} | ({"max_kl": 1e-9} if algorithm == "trpo" else {})
+    length = frozen if learning_rate < 1e-3 else {"steps": 16_000}
+    agent = learn(aiming, quick(algorithm, learning_rate=learning_rate, initial_log_std=-1, **length))
     assert decide(agent, [1])[0] == pytest.approx(expected, abs=0.15)
 
 

@@ -9,7 +9,7 @@ from support import DOUBLEQ, command, preset_run, vector_of
 
 from doubleq.agents.factory import make_agent
 from doubleq.envs.factory import make_environment
-from doubleq.networks.compiler import compiler_version
+from doubleq.networks.compiler import _trace, compiler_version
 from doubleq.networks.tensor_function import TensorFunction
 from doubleq.records import RunFolder
 
@@ -35,6 +35,24 @@ def weights(agent):
     ],
 )
 def test_compiled_training_follows_eager_training(agent, env, overrides):
+    check_against_eager(agent, env, overrides)
+
+
+@needs_compiler
+@pytest.mark.parametrize(
+    ("agent", "env"),
+    [("reinforce", "CartPole-v1"), ("trpo", "Hopper-v5"), ("td3", "Hopper-v5"), ("sac", "Hopper-v5")],
+)
+def test_the_graph_that_is_compiled_freezes_no_noise_weight_or_schedule(agent, env, monkeypatch):
+    def traced_only(function, tensors, name):
+        graph, used = _trace(function, tensors)
+        return torch.no_grad()(lambda: graph(*used))
+
+    monkeypatch.setattr("doubleq.networks.tensor_function.compile_function", traced_only)
+    check_against_eager(agent, env, {"steps": 110} if agent in ("td3", "sac") else {})
+
+
+def check_against_eager(agent, env, overrides):
     runs = [preset_run(agent, env, precision="fp32", compile=flag, **overrides) for flag in (False, True)]
     settings = runs[0].settings
     envs = vector_of(lambda _: make_environment(runs[0].env, settings), settings.envs)

@@ -1,10 +1,11 @@
 import json
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 import torch
-from support import DOUBLEQ, command, preset_run, records, wait_until
+from support import DOUBLEQ, command, interrupted, preset_run, records, resumed, wait_until
 
 from doubleq.errors import DoubleqError
 from doubleq.experiment.config import Config
@@ -13,26 +14,8 @@ from doubleq.files import locked, replacing
 from doubleq.records import RunFolder
 from doubleq.training import storage
 from doubleq.training.loop import train
-from doubleq.training.trainer import Trainer
 
 STICKY = {"protocol": {"sticky_probability": 0.25}}
-
-
-def interrupted(run, path, checkpoint_at, killed_at):
-    """Leaves the folder as a kill would: with rows and snapshots from after the checkpoint."""
-    folder, advance = RunFolder(path), Trainer.advance
-
-    def advance_then_die(trainer):
-        advance(trainer)
-        if trainer.agent.steps == checkpoint_at:
-            storage.save(folder.checkpoint, trainer.state_dict() | {"seconds": 1000.0})
-        if trainer.agent.steps == killed_at:
-            raise KeyboardInterrupt
-
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Trainer, "advance", advance_then_die)
-        train(run, folder, "code", checkpoint_seconds=1e9)
-    return folder
 
 
 @pytest.mark.parametrize(
@@ -45,6 +28,11 @@ def interrupted(run, path, checkpoint_at, killed_at):
         ("drq", "Boxing", {"steps": 88}, 83, 86),
         ("ppo", "Hopper-v5", {}, 170, 400),
         ("a2c", "Pong", {}, 214, 300),
+        ("reinforce", "CartPole-v1", {}, 170, 400),
+        ("reinforce_baseline", "Hopper-v5", {}, 300, 400),
+        ("trpo", "Ant-v5", {}, 170, 400),
+        ("td3", "Humanoid-v5", {"replay_capacity": 50}, 131, 160),
+        ("sac", "Hopper-v5", {}, 130, 160),
     ],
 )
 def test_a_resumed_run_has_the_bytes_of_an_unbroken_one(
@@ -52,10 +40,7 @@ def test_a_resumed_run_has_the_bytes_of_an_unbroken_one(
 ):
     run = preset_run(agent, env, **overrides)
     train(run, RunFolder(tmp_path / "unbroken"), "code")
-    folder = interrupted(run, tmp_path / "broken", checkpoint_at, killed_at)
-    assert not folder.is_finished()
-    train(run, folder, "code")
-    assert folder.read_record()["seconds"] > 1000, "it started again instead of resuming"
+    folder = resumed(run, tmp_path / "broken", checkpoint_at, killed_at)
     assert records(folder.path) == records(tmp_path / "unbroken")
     assert not folder.checkpoint.exists()
 
@@ -154,6 +139,35 @@ def test_a_failed_write_leaves_the_earlier_file(tmp_path):
         file.write(b"half")
         raise OSError("No space left on device")
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"file": "earlier"}
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_named_and_the_run_carries_on_from_its_last_checkpoint(tmp_path):
+    train(RUN, RunFolder(tmp_path / "unbroken"), "code")
+    folder = interrupted(RUN, tmp_path / "broken", 250, 260)
+    (folder.path / ".checkpoint.pt.partial").symlink_to("/dev/full")
+    with pytest.raises(OSError, match=r"No space left on device.*checkpoint\.pt"):
+        train(RUN, folder, "code", checkpoint_seconds=1e-9)
+    assert storage.load(folder.checkpoint)["agent"]["steps"] == 250
+    train(RUN, folder, "code")
+    assert records(folder.path) == records(tmp_path / "unbroken")
+
+
+@pytest.mark.parametrize(
+    ("agent", "env"), [("dqn", "CartPole-v1"), ("sac", "Pendulum-v1"), ("trpo", "Pendulum-v1")]
+)
+def test_a_run_that_diverges_says_so_and_is_not_finished(agent, env, tmp_path):
+    with pytest.raises(DoubleqError, match="training diverged"):
+        train(preset_run(agent, env, learning_rate=1e38), RunFolder(tmp_path), "code")
+    assert not RunFolder(tmp_path).is_finished()
+
+
+def test_each_snapshot_has_its_time_and_resuming_adds_to_it(tmp_path):
+    folder = interrupted(RUN, tmp_path, 150, 160)
+    train(RUN, folder, "code")
+    seconds = folder.read_record()["snapshot_seconds"]
+    assert list(seconds) == ["0", "200", "400"]
+    assert seconds["0"] == 0 and 1000 <= seconds["200"] <= seconds["400"]
 
 
 def test_files_with_pickled_objects_or_a_later_format_are_refused(tmp_path):

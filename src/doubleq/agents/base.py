@@ -11,7 +11,8 @@ from torch import Tensor, nn
 
 from doubleq.envs.base import Spaces, Transition
 from doubleq.errors import DoubleqError
-from doubleq.networks.tensor_function import TensorFunction
+from doubleq.networks.devices import CPU
+from doubleq.networks.tensor_function import TensorFunction, to_device
 from doubleq.settings import AgentSettings, Evaluation
 
 
@@ -72,6 +73,7 @@ class Agent(ABC):
 
     def __init__(self, spaces: Spaces, settings: AgentSettings, rng: np.random.Generator) -> None:
         self.spaces, self.settings, self.rng = spaces, settings, rng
+        self.device = CPU
         self.tensors = nn.ModuleDict()
         self.tensors["policy"] = self.policy = self.make_policy()
         self.diagnostics = Diagnostics()
@@ -98,7 +100,12 @@ class Agent(ABC):
 
     def move_to(self, device: torch.device) -> None:
         """Called before the first step, and before a state is loaded."""
+        self.device = device
         self.tensors.to(device)
+
+    def as_tensor(self, value: Any) -> Tensor:
+        """For code outside a tensor function: a copy on the agent's device, with floats as fp32."""
+        return to_device(value, self.device)
 
     def state_dict(self) -> dict[str, Any]:
         return {

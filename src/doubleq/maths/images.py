@@ -1,5 +1,7 @@
 """Operations on batches of images."""
 
+import functools
+
 import torch
 from torch import Tensor
 
@@ -7,9 +9,10 @@ from torch import Tensor
 def shift(images: Tensor, offsets: Tensor) -> Tensor:
     """Crops each image at (row, column) `offsets`, repeating its edge. [B, H, W, C] and [B, 2]."""
     count, height, width, _ = images.shape
-    rows = (torch.arange(height) + offsets[:, :1]).clamp(0, height - 1)
-    columns = (torch.arange(width) + offsets[:, 1:]).clamp(0, width - 1)
-    return images[torch.arange(count)[:, None, None], rows[:, :, None], columns[:, None, :]]
+    arange = functools.partial(torch.arange, device=images.device)
+    rows = (arange(height) + offsets[:, :1]).clamp(0, height - 1)
+    columns = (arange(width) + offsets[:, 1:]).clamp(0, width - 1)
+    return images[arange(count)[:, None, None], rows[:, :, None], columns[:, None, :]]
 
 
 def rescale_to_unit_range(latents: Tensor) -> Tensor:

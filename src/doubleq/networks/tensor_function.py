@@ -41,7 +41,7 @@ class TensorFunction:
     def _prepare(self, arguments: tuple[Any, ...]) -> Callable[[], Sequence[Tensor]]:
         state = [*self._state.parameters(), *self._state.buffers()]
         device = state[0].device if state else CPU
-        buffers = tree_map(lambda value: _new_buffer(value, device), arguments)
+        buffers = tree_map(lambda value: None if value is None else to_device(value, device), arguments)
         inputs = _leaves(buffers)
         self._inputs = [tensor.numpy() if device == CPU else _DeviceInput(tensor) for tensor in inputs]
 
@@ -70,9 +70,7 @@ def _as_tensor(value: Any) -> Tensor:
     return value if isinstance(value, Tensor) else torch.from_numpy(np.array(value, order="C"))
 
 
-def _new_buffer(value: Any, device: torch.device) -> Tensor | None:
-    if value is None:
-        return None
+def to_device(value: Any, device: torch.device) -> Tensor:
     tensor = _as_tensor(value)
     dtype = torch.float32 if tensor.is_floating_point() else tensor.dtype
     return tensor.to(device, dtype, copy=True, memory_format=torch.contiguous_format)

@@ -11,6 +11,7 @@ from doubleq.maths.returns import discounted_sums
 from doubleq.records import RunFolder, episode_counts
 from doubleq.seeds import draw_seed, run_stream
 from doubleq.settings import Run
+from doubleq.training.loose_state import seed_global_generators
 from doubleq.training.snapshots import Snapshot
 
 PARALLEL_EPISODES = 10
@@ -90,6 +91,8 @@ class Evaluator:
     def play(self, step: int) -> list[EpisodeResult]:
         """Every episode has its own seed and runs to its end, so short ones are not favoured."""
         settings = self._run.settings
+        if settings.agent_class:
+            seed_global_generators(draw_seed(run_stream(self._run, "global", step)))
         snapshot = Snapshot(self._folder.snapshot(step), settings.agent_class)
         waiting, idle = list(reversed(range(self.episode_counts[step]))), list(self._envs)
         playing: dict[int, EvaluationEpisode] = {}

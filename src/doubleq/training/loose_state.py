@@ -22,19 +22,25 @@ def seed_global_generators(seed: int) -> None:
     torch.manual_seed(seed)
 
 
+def global_generators() -> tuple[Any, ...]:
+    return random.getstate(), np.random.get_state(), torch.get_rng_state()  # noqa: NPY002
+
+
+def set_global_generators(states: tuple[Any, ...]) -> None:
+    random.setstate(states[0])
+    np.random.set_state(states[1])  # noqa: NPY002
+    torch.set_rng_state(states[2])
+
+
 def loose_state(agent: Agent) -> dict[str, Any]:
     attributes = {name: _pack(value) for name, value in vars(agent).items() if name not in _SAVED}
-    generators = (random.getstate(), np.random.get_state(), torch.get_rng_state())  # noqa: NPY002
-    return {"attributes": attributes, "generators": _pack(generators)}
+    return {"attributes": attributes, "generators": _pack(global_generators())}
 
 
 def load_loose_state(agent: Agent, state: dict[str, Any]) -> None:
     for name, saved in state["attributes"].items():
         setattr(agent, name, _unpack(saved, getattr(agent, name, None)))
-    of_python, of_numpy, of_torch = _unpack(state["generators"], None)
-    random.setstate(of_python)
-    np.random.set_state(of_numpy)  # noqa: NPY002
-    torch.set_rng_state(of_torch)
+    set_global_generators(_unpack(state["generators"], None))
 
 
 def _pack(value: Any) -> tuple[str, Any]:

@@ -17,6 +17,8 @@ from doubleq.training import storage
 
 
 def save_snapshot(path: Path, run: Run, policy: Policy) -> None:
+    if not all(weight.isfinite().all() for weight in policy.parameters()):
+        raise DoubleqError("training diverged: the policy has weights that are not finite")
     spaces = dataclasses.asdict(policy.spaces)
     storage.save(path, {"run": run.model_dump_json(), "spaces": spaces, "weights": policy.state_dict()})
 

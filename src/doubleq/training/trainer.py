@@ -14,6 +14,7 @@ from doubleq.seeds import draw_seed, run_stream
 from doubleq.settings import Run
 from doubleq.training.csv_log import CsvLog
 from doubleq.training.loose_state import load_loose_state, loose_state, seed_global_generators
+from doubleq.training.own_policy import check_policy_is_whole
 from doubleq.training.snapshots import save_snapshot
 
 DIAGNOSTIC_ROWS = 200
@@ -48,7 +49,7 @@ class Trainer:
             if run.settings.agent_class:
                 load_loose_state(self.agent, state["loose"])
         else:
-            save_snapshot(folder.snapshot(0), run, self.agent.policy)
+            self._save_snapshot()
 
     def advance(self) -> None:
         """One step of every environment."""
@@ -60,7 +61,12 @@ class Trainer:
         if step % self._diagnostic_period == 0 and (means := self.agent.diagnostics.take()):
             self._diagnostics.write([step, *(f"{mean:.6g}" for mean in means)])
         if step in self.snapshot_steps:
-            save_snapshot(self._folder.snapshot(step), self._run, self.agent.policy)
+            self._save_snapshot()
+
+    def _save_snapshot(self) -> None:
+        save_snapshot(self._folder.snapshot(self.agent.steps), self._run, self.agent.policy)
+        if self._run.settings.agent_class:
+            check_policy_is_whole(self.agent, self.envs.observation)
 
     def state_dict(self) -> dict[str, Any]:
         sizes = [self._episodes.sync(), self._diagnostics.sync()]
