@@ -52,6 +52,8 @@ def main(results: Path) -> None:
     command = [
         *(sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile"),
         *("--profile", ROOT / "profiles/slurm", "--retries", "1", "--until", "aggregate"),
+        # Starting Snakemake on the node takes longer than these evaluations, so they share one job.
+        *("--groups", "evaluate=evaluations", "--group-components", "evaluations=100", "--cores", "2"),
         # This cluster keeps no accounts.
         *("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"),
         # With no checkpoint by the clock, the run can resume only from one written on SIGTERM.

@@ -2,8 +2,9 @@
 
 import functools
 import warnings
+from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from doubleq.own_code import load
 from doubleq.settings import OffPolicySettings, OnPolicySettings, QLearningSettings, Settings
@@ -50,7 +51,8 @@ def task_of(env_id: str, settings: Settings) -> Task:
 
     import gymnasium
 
-    make = load(settings.env_factory) if settings.env_factory else functools.partial(gymnasium.make, env_id)
+    factory = settings.env_factory
+    make: Callable[..., Any] = load(factory) if factory else functools.partial(gymnasium.make, env_id)
     with warnings.catch_warnings(action="ignore"), make(**settings.env_options) as env:
         size, actions = map(gymnasium.spaces.flatdim, (env.observation_space, env.action_space))
         return Task(
