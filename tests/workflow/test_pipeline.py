@@ -107,6 +107,7 @@ def test_a_run_from_the_command_has_the_bytes_of_the_workflows(built, tmp_path):
 
 
 def test_moving_the_folder_and_editing_a_comment_a_plot_or_the_paper_retrains_nothing(moved):
+    assert jobs(moved, *SMOKE) == {}
     edit(moved / "src/doubleq/maths/losses.py", "import torch\n", "import torch  # A comment.\n")
     edit(moved / "paper/main.tex", r"\end{document}", "More.\n" + r"\end{document}")
     assert jobs(moved, *SMOKE) == {"report": 1}
@@ -148,7 +149,7 @@ def test_uploading_follows_the_report_and_the_wandb_settings(moved):
     offline = [*SMOKE, "wandb=offline"]
     assert re.search(r'manifest-\w+\.json \{.*"mode":"offline"', snakemake(moved, *offline))
     assert '"project":"007"' in snakemake(moved, *offline, "wandb_project=007")
-    assert jobs(moved, *offline) == {"upload": 1}
+    assert len(list(moved.glob("results/smoke/uploaded-*"))) == 1
     (moved / "results/smoke/report.pdf").touch()
     assert jobs(moved, *offline, "wandb_project=007") == {"upload": 1}
 
@@ -216,7 +217,7 @@ def test_after_a_hard_kill_the_same_command_finishes_with_the_same_records(
     [
         ("settings={stpes: 5}", {}, "unknown key 'stpes'; did you mean 'steps'?"),
         (TOO_LARGE, {}, "needs about 71.0 TB of memory"),
-        ("keep_finished=false", {"PATH": ""}, "TeX"),
+        ("keep_finished=false", {"PATH": "bin"}, "TeX"),
     ],
 )
 def test_bad_config_too_little_memory_and_missing_tex_are_found_before_any_job(
@@ -224,7 +225,12 @@ def test_bad_config_too_little_memory_and_missing_tex_are_found_before_any_job(
 ):
     if environment and Path(sys.executable).with_name("tectonic").exists():
         pytest.skip("Tectonic is beside Python")
-    result = command(*SNAKEMAKE, *SMOKE, f"results={tmp_path / 'r'}", option, cwd=ROOT, **environment)
+    # Snakemake's SLURM plugin needs this one program.
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/which").symlink_to(shutil.which("which"))
+    result = command(
+        *SNAKEMAKE, "-s", ROOT / "Snakefile", *SMOKE, "results=r", option, cwd=tmp_path, **environment
+    )
     (line,) = (line for line in result.stderr.splitlines() if line.startswith("doubleq:"))
     assert result.returncode != 0 and message in line and "Traceback" not in result.stderr
     assert not (tmp_path / "r").exists()

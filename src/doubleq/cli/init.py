@@ -14,6 +14,12 @@ from doubleq.resources import resource
 
 
 include: resource("Snakefile")
+
+
+rule workspace:
+    default_target: True
+    input:
+        rules.all.input,
 '''
 
 log = logging.getLogger(__name__)
