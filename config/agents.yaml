@@ -193,7 +193,17 @@ agents:
       normalize_observations: false
       normalize_rewards: false
       evaluation: {episodes: 30, final_episodes: 100, sample_actions: true}
-    vector: {steps: 1_000_000, snapshots: 20, precision: fp32, initial_log_std: -0.5}
+    vector:
+      steps: 1_000_000
+      snapshots: 20
+      precision: fp32
+      rollout_steps: 16
+      learning_rate: 2e-3
+      optimizer_epsilon: 1e-10
+      gae_lambda: 0.92
+      entropy_weight: 0
+      normalize_advantages: true
+      initial_log_std: -0.7
 
   ppo:  # Schulman et al. 2017
     algorithm: ppo
@@ -273,7 +283,7 @@ agents:
       anneal_max_kl: true  # Steps of one size would keep the policy jumping about to the end.
       initial_log_std: -0.5
 
-  ddpg:  # Lillicrap et al. 2016, as Fujimoto et al. 2018 retuned it
+  ddpg:  # Lillicrap et al. 2016, with the settings of Tianshou's benchmark
     algorithm: ddpg
     label: DDPG
     color: "#D55E00"

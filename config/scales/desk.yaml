@@ -65,3 +65,4 @@ studies:
     seeds: 5
     also:
       - {agents: [ddpg, td3, sac], envs: [Hopper-v5, Walker2d-v5], seeds: 3}
+    views: [curves, benchmark, wall_clock, critics, gaits]

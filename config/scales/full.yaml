@@ -45,3 +45,4 @@ studies:
     agents: [reinforce, reinforce_baseline, a2c, trpo, ppo, ddpg, td3, sac]
     envs: [Hopper-v5, Walker2d-v5, HalfCheetah-v5, Ant-v5]
     seeds: 10
+    views: [curves, benchmark, wall_clock, critics, gaits]

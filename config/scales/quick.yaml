@@ -39,3 +39,4 @@ studies:
     agents: [ppo]
     envs: [Hopper-v5, Walker2d-v5]
     seeds: 2
+    views: [curves, wall_clock, gaits]

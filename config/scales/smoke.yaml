@@ -51,3 +51,4 @@ studies:
     agents: [ppo]
     envs: [Hopper-v5, Walker2d-v5]
     seeds: 1
+    views: [curves, benchmark, gaits]

@@ -82,6 +82,10 @@ class AgentSettings(Schema):
         return hash(self.model_dump_json())
 
     @property
+    def own_code(self) -> list[str]:
+        return [reference for reference in (self.agent_class, self.env_factory) if reference]
+
+    @property
     def first_update(self) -> int:
         """The fewest steps in which anything is learned."""
         return 1
@@ -207,6 +211,12 @@ class SACSettings(OffPolicySettings):
     temperature_rate: Positive = 3e-4
     # For each dimension of the action. Nothing on [-1, 1] has more entropy than the uniform density's log 2.
     target_entropy: Annotated[float, Field(lt=math.log(2)), BeforeValidator(_as_number)] = -1.0
+
+    @model_validator(mode="after")
+    def _one_step(self) -> Self:
+        if self.n_step != 1:
+            raise ValueError("SAC needs n_step 1: a longer sum would leave out the entropy along the way")
+        return self
 
 
 def _refuse_epsilon(evaluation: Evaluation) -> None:

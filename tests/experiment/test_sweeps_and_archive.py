@@ -80,6 +80,10 @@ def test_a_published_baseline_is_read_in_place_of_training(archive):
         planned(published="dqn", seeds=2)
     with pytest.raises(DoubleqError, match="has steps 400, and this study asks for 999"):
         planned(published="dqn", steps=999)
+    with pytest.raises(DoubleqError, match="has evaluation"):
+        planned(published="dqn", settings={"evaluation.episodes": 9})
+    with pytest.raises(DoubleqError, match="has no dqn"):
+        planned({"archive": shutil.copytree("elsewhere", "trained/runs").partition("/")[0]}, published="dqn")
 
 
 def test_publishing_again_replaces_the_record_of_earlier_code(archive):

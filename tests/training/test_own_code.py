@@ -22,19 +22,32 @@ MAXMIN = f"{Path(__file__).parents[2]}/docs/examples/maxmin.py:MaxminDQN"
 
 # Written as people do for other projects: global generators, and state in plain attributes.
 CARELESS = """
-import collections, random
+import collections, dataclasses, random
 import numpy as np, torch
 from doubleq.agents.own import OwnAgent
+from doubleq.agents.replay_agent import ReplayAgent
 from own_helper import SCALE
 
+Seen = collections.namedtuple("Sight", "observation reward")
+
+@dataclasses.dataclass
+class Visit:
+    step: int
+
+class Memory:
+    def __init__(self, owner):
+        self.owner, self.table, self.visits = owner, collections.defaultdict(float), []
+
 class Careless(OwnAgent):
-    def __init__(self, spaces, settings, rng, rate: float = 0.1, nesterov=False, whole=True):
+    def __init__(self, spaces, settings, rng, rate: float = 0.1, nesterov=False, whole=True, hoard=""):
         super().__init__(spaces, settings, rng)
         self.net = torch.nn.Linear(spaces.observation_shape[0], spaces.action_size)
         if whole:
             self.policy.net = self.net
         self.optimizers = {"net": torch.optim.SGD(self.net.parameters(), rate, 0.9, nesterov=nesterov)}
-        self.recent, self.count, self.trace = collections.deque(maxlen=5), 0, np.zeros(3)
+        self.memory, self.generator = Memory(self), torch.Generator().manual_seed(1)
+        self.hoard, self.hoarded = hoard, []
+        self.replay, self.count, self.trace = collections.deque(maxlen=5), 0, np.zeros(3)
 
     def decide(self, observations, rngs, evaluation):
         values, actions = self.net(observations).max(1)
@@ -42,17 +55,29 @@ class Careless(OwnAgent):
 
     def act(self, observation):
         with torch.no_grad():
-            return (self.net(self.as_tensor(observation)) + torch.randn(2)).argmax(1).numpy()
+            noise = torch.randn(2) + torch.randn(2, generator=self.generator)
+            logits = self.net(self.as_tensor(observation)) + noise
+            self.choice = torch.distributions.Categorical(logits=logits)
+            return self.choice.sample().numpy()
 
     def learn(self, transition):
-        self.recent.append((transition.observation, np.float32(transition.reward.sum())))
+        self.replay.append(Seen(transition.observation, np.float32(transition.reward.sum())))
+        self.memory.table[transition.action.tobytes()] += 0.01
+        self.memory.visits.append(Visit(self.steps))
+        if self.hoard:
+            self.hoarded.append(self.net.bias * 2 if self.hoard == "graph" else torch.nn.Linear(1, 1))
         self.count += 1
         self.trace += np.random.rand(3)
-        observation, reward = random.choice(self.recent)
+        observation = random.choice(self.replay).observation
+        reward = self.replay[0].reward + max(self.memory.table.values())
+        reward += random.choice(self.memory.visits).step
         loss = (self.net(self.as_tensor(observation)) - reward - self.trace[0] / self.count).square().mean()
         self.optimizers["net"].zero_grad()
         (SCALE * loss).backward()
         self.optimizers["net"].step()
+
+class Misfit(Careless, ReplayAgent):
+    def learn_from(self, batch, weights): ...
 
 class Unfinished(OwnAgent):
     def act(self, observation): ...
@@ -69,7 +94,7 @@ def pole(limit: int, force=10.0):
 
 def nothing(): ...
 
-gymnasium.register("OwnPole-v0", CartPoleEnv, max_episode_steps=6)
+gymnasium.register("OwnPole-v0", "own_pole:Pole", max_episode_steps=6)
 """
 
 
@@ -77,6 +102,9 @@ gymnasium.register("OwnPole-v0", CartPoleEnv, max_episode_steps=6)
 def workspace(tmp_path_factory):
     folder = tmp_path_factory.mktemp("my work")
     files = {"careless": CARELESS, "own_helper": "SCALE = 0.01", "own_tasks": TASKS, "broken": "1 / 0"}
+    files["own_pole"] = (
+        "from gymnasium.envs.classic_control import CartPoleEnv\nclass Pole(CartPoleEnv): pass"
+    )
     for name, text in files.items():
         (folder / f"{name}.py").write_text(text)
     with pytest.MonkeyPatch.context() as patch:
@@ -121,6 +149,14 @@ def test_an_own_agent_resumes_exactly_without_declaring_its_state(example, tmp_p
     assert records(resumed(run, tmp_path / "broken", 48, 80).path) == records(tmp_path / "unbroken")
 
 
+@pytest.mark.parametrize(
+    ("hoard", "message"), [("graph", "a Tensor; detach it"), ("net", "make it in __init__")]
+)
+def test_state_that_could_not_be_restored_is_named_at_the_first_checkpoint(hoard, message, tmp_path):
+    with pytest.raises(DoubleqError, match=rf"self.hoarded\[0\].*{message}"):
+        train(planned(hoard=hoard).run, RunFolder(tmp_path), "code", checkpoint_seconds=1e-9)
+
+
 def test_a_network_that_snapshots_would_miss_is_refused_before_training(tmp_path):
     with pytest.raises(DoubleqError, match="snapshots do not hold"):
         train(planned(whole=False).run, RunFolder(tmp_path), "code")
@@ -156,6 +192,10 @@ def test_a_folder_runs_the_code_that_it_names_only_when_asked(tmp_path, capsys):
     with pytest.raises(SystemExit):
         main(["evaluate", str(folder.path)])
     assert "if you trust it" in capsys.readouterr().err
+    folder.write_record(folder.read_record() | {"env": "broken:CartPole-v1"})
+    with pytest.raises(SystemExit):
+        main(["evaluate", str(folder.path)])
+    assert "unknown environment" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -164,6 +204,7 @@ def test_a_folder_runs_the_code_that_it_names_only_when_asked(tmp_path, capsys):
         ("careless.py", "maxlen=5", "maxlen=6", True),
         ("own_helper.py", "0.01", "0.02", True),
         ("own_tasks.py", "= force", "= -force", True),
+        ("own_pole.py", "pass", "gravity = 1", True),
         ("careless.py", "import collections", "# A comment.\nimport collections", False),
         ("careless.py", "def act(self, observation): ...", "x = 1", False),
     ],
@@ -212,6 +253,8 @@ def test_an_environment_is_a_factory_or_an_id_that_a_file_registers(env, environ
         (config("broken.py:Agent"), "ZeroDivisionError"),
         (config("own_tasks.py:pole"), "must be a subclass"),
         (config("careless.py:Unfinished"), "needs the method decide and learn"),
+        (config("careless.py:Misfit"), "is a ReplayAgent, so it must extend a preset"),
+        (config(rate="inf"), "a finite number"),
         (config(rat=1), "unknown option 'rat'; did you mean 'rate'?"),
         (config(rate="fast"), "rate: Input should be a valid number"),
         (

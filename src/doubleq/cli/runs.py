@@ -70,6 +70,9 @@ def evaluate(folder: Path, assignments: list[str], trust_code: bool) -> None:
 def trusted_run(folder: Path, trust_code: bool) -> Run:
     """A folder may come from anyone, so the code that it names runs only when the user says so."""
     run = RunFolder(folder).read_run()
-    if (named := run.settings.agent_class or run.settings.env_factory) and not trust_code:
-        raise DoubleqError(f"{folder} needs the code {named}; give --trust-code to run it")
+    if (named := run.settings.own_code) and not trust_code:
+        raise DoubleqError(f"{folder} needs the code {' and '.join(named)}; give --trust-code to run it")
+    # Gymnasium would import the module before the colon.
+    if ":" in run.env and not run.settings.env_factory:
+        raise DoubleqError(f"{folder} names the unknown environment {run.env!r}")
     return run

@@ -36,8 +36,8 @@ class VectorEnvironment:
         self.observation = np.array(first, self.spaces.observation_dtype)
 
     def step(self, actions: np.ndarray) -> tuple[Transition, list[tuple[float, int]]]:
-        """The transition, and the score and length of each episode that it ended. Keeps `actions`."""
-        count = len(self._envs)
+        """The transition, and the score and length of each episode that it ended."""
+        count, actions = len(self._envs), np.array(actions)  # Kept, and the agent may reuse its array.
         next_observation = np.empty_like(self.observation)
         rewards, terminals, ended = np.empty(count), np.zeros(count, bool), np.zeros(count, bool)
         restarted = []

@@ -3,6 +3,7 @@
 import os
 import shutil
 from pathlib import Path
+from typing import Any
 
 from doubleq.errors import DoubleqError
 from doubleq.experiment.config import Config
@@ -16,10 +17,12 @@ from doubleq.settings import Run
 
 def _archived(run: Run, archive: Path) -> list[RunFolder]:
     """The records of this agent, environment and seed, whatever their settings."""
-    return [
+    folders = [
         RunFolder(path.parent)
         for path in sorted((archive / runs_folder(run)).glob(f"seed{run.seed}-*/run.json"))
     ]
+    # Only `publish` writes this key, so a folder of trained runs is never taken for an archive.
+    return [folder for folder in folders if "evaluation_key" in folder.read_record()]
 
 
 def find_published(run: Run, user: Config) -> PlannedRun:
@@ -28,30 +31,34 @@ def find_published(run: Run, user: Config) -> PlannedRun:
     folders = _archived(run, archive)
     if not folders:
         raise DoubleqError(f"{archive} has no {run}; list {run.agent} under 'agents' to train it")
-    for folder in folders:
-        if identity((theirs := folder.read_run()).settings) == identity(run.settings):
-            record = folder.read_record()
-            return PlannedRun(
-                run=theirs,
-                game=game_of(run),
-                folder=Path(os.path.relpath(folder.path.resolve(), Path(user.results).resolve())).as_posix(),
-                code_key=record["code_digest"],
-                evaluation_key=record["evaluation_key"],
-                kept=False,
-                published=True,
-            )
-    published, wanted = theirs.settings.model_dump(), run.settings.model_dump()
-    differing = identity(theirs.settings).keys() | identity(run.settings).keys()
-    key = next(key for key in wanted if key in differing and published.get(key) != wanted[key])
-    raise DoubleqError(
-        f"the published {run} has {key} {published.get(key)}, and this study asks for {wanted[key]};"
-        f" it was trained at the {folder.read_record()['scale']} scale"
+    folder = min(folders, key=lambda each: len(_differences(each.read_run(), run)))
+    record, theirs = folder.read_record(), folder.read_run()
+    for key, (published, wanted) in _differences(theirs, run).items():
+        raise DoubleqError(
+            f"the published {run} has {key} {published}, and this study asks for {wanted};"
+            f" it was trained at the {record['scale']} scale"
+        )
+    return PlannedRun(
+        run=theirs,
+        game=game_of(run),
+        folder=Path(os.path.relpath(folder.path.resolve(), Path(user.results).resolve())).as_posix(),
+        code_key=record["code_digest"],
+        evaluation_key=record["evaluation_key"],
+        kept=False,
+        published=True,
     )
+
+
+def _differences(one: Run, other: Run) -> dict[str, tuple[Any, Any]]:
+    first, second = (run.settings.model_dump(exclude={"compile", "precision"}) for run in (one, other))
+    return {key: (first.get(key), value) for key, value in second.items() if first.get(key) != value}
 
 
 def publish(planned: PlannedRun, user: Config) -> bool:
     """Copies a run's records, in place of any by earlier code. False if it is not yet evaluated."""
     source, archive = RunFolder(Path(user.results, planned.folder)), Path(user.archive)
+    if archive.resolve() == Path(user.results).resolve():
+        raise DoubleqError("the archive cannot be the results folder itself")
     if not source.evaluation(planned.evaluation_key).exists():
         return False
     target = RunFolder(archive / planned.folder)

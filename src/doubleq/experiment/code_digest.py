@@ -9,6 +9,7 @@ import ast
 import functools
 import hashlib
 import importlib.util
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +21,8 @@ PACKAGE = "doubleq"
 IGNORED_MODULES = {f"{PACKAGE}.{name}" for name in ("errors", "files", "own_code", "settings")}
 ON_IMPORT = "<on import>"
 EVERYTHING = "*"
+# As Gymnasium's registry names a class.
+_ENTRY_POINT = re.compile(r"'([\w.]+):(\w+)'")
 
 Symbol = tuple[str, str]
 
@@ -61,6 +64,10 @@ class _Module:
     definitions: dict[str, list[str]] = field(default_factory=dict)
     imports: dict[str, Symbol] = field(default_factory=dict)
 
+    @property
+    def is_ours(self) -> bool:
+        return self.name.partition(".")[0] == PACKAGE
+
     def bind(self, name: str, target: Symbol) -> None:
         """`import a.b` and `from a import *` bind no name to look for, so they always count as used."""
         if not name.isidentifier():
@@ -86,6 +93,8 @@ class _Module:
             pruned, mentioned = _prune(definition, outcomes)
             text += pruned
             reached += [(self.name, each) for each in mentioned]
+            if not self.is_ours:
+                reached += _ENTRY_POINT.findall(pruned)
         return text, reached
 
 
@@ -93,7 +102,7 @@ class _Module:
 def _read_module(roots: Roots, name: str) -> _Module:
     path, module = roots.find(name), _Module(name, roots)
     assert path
-    tree = _Bare().visit(ast.parse(path.read_bytes(), path))
+    tree = _Bare(module.is_ours).visit(ast.parse(path.read_bytes(), path))
     package = name if path.stem == "__init__" else name.rpartition(".")[0]
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom):
@@ -121,6 +130,9 @@ def _defined_name(statement: ast.stmt) -> str:
 class _Bare(ast.NodeTransformer):
     """Removes docstrings, messages and type hints, but for those of classes, which define fields."""
 
+    def __init__(self, log_is_a_logger: bool) -> None:
+        self._log_is_a_logger = log_is_a_logger
+
     def generic_visit(self, node: ast.AST) -> ast.AST:
         if isinstance(node, ast.arg):
             node.annotation = None
@@ -131,15 +143,14 @@ class _Bare(ast.NodeTransformer):
         elif isinstance(node, ast.Raise):
             node.exc = node.cause = None
         if isinstance(body := getattr(node, "body", None), list):
-            body[:] = [statement for statement in body if not _does_nothing(statement)] or [ast.Pass()]
+            body[:] = [statement for statement in body if not self._does_nothing(statement)] or [ast.Pass()]
         return super().generic_visit(node)
 
-
-def _does_nothing(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.Expr(value=ast.Constant() | ast.Call(func=ast.Attribute(value=ast.Name(id="log")))):
-            return True
-    return False
+    def _does_nothing(self, statement: ast.stmt) -> bool:
+        match statement:
+            case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id="log")))):
+                return self._log_is_a_logger
+        return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
 Condition = tuple[str, tuple[Any, ...]]

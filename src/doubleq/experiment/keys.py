@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import json
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from doubleq.experiment.code_digest import EVERYTHING, code_digest
 from doubleq.manifest import Manifest
@@ -28,17 +28,19 @@ class Keys(NamedTuple):
 def keys_of(settings: Settings) -> Keys:
     values = settings.model_dump(mode="json")
     evaluation = values.pop("evaluation")
-    code = code_digest("doubleq.training.trainer", "Trainer", values)
-    for reference in filter(None, (settings.agent_class, settings.env_factory)):
-        folder, module, name = split_reference(reference)
-        code = short_hash(
-            [code, code_digest(module, name if name.isidentifier() else EVERYTHING, values, own=folder)]
-        )
+    own = [_own_digest(reference, values) for reference in settings.own_code]
     return Keys(
         settings=short_hash([values, identity(settings)]),
-        code=code[:KEY_LENGTH],
-        evaluation=short_hash([evaluation, code_digest("doubleq.training.episodes", "Evaluator", values)]),
+        code=short_hash([code_digest("doubleq.training.trainer", "Trainer", values), *own]),
+        evaluation=short_hash(
+            [evaluation, code_digest("doubleq.training.episodes", "Evaluator", values), *own]
+        ),
     )
+
+
+def _own_digest(reference: str, values: dict[str, Any]) -> str:
+    folder, module, name = split_reference(reference)
+    return code_digest(module, name if name.isidentifier() else EVERYTHING, values, own=folder)
 
 
 def exact_key(name: str, smoke: bool) -> str:

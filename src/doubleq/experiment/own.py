@@ -3,27 +3,34 @@
 import functools
 import inspect
 import json
+import typing
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
 
 from doubleq.errors import DoubleqError
 from doubleq.experiment.names import unknown
 from doubleq.experiment.validation import parse_yaml
 from doubleq.own_code import load
+from doubleq.settings import AgentSettings
 
 # Spaces, settings and the generator.
 AGENT_ARGUMENTS = 3
 
 
-def agent_options(reference: str, options: Mapping[str, Any]) -> dict[str, Any]:
+def agent_options(reference: str, settings: AgentSettings) -> dict[str, Any]:
     agent = load(reference)
     if not (isinstance(agent, type) and "doubleq.agents.base" in {base.__module__ for base in agent.__mro__}):
         raise DoubleqError(f"{reference} must be a subclass of OwnAgent or of a built-in agent")
     if missing := sorted(getattr(agent, "__abstractmethods__", ())):
         raise DoubleqError(f"{reference} needs the method {' and '.join(missing)}")
-    return typed_options(reference, options, AGENT_ARGUMENTS)
+    for base in agent.__mro__:
+        needed = inspect.get_annotations(base).get("settings")
+        if isinstance(needed, type) and not isinstance(settings, needed):
+            raise DoubleqError(f"{reference} is a {base.__name__}, so it must extend a preset of that kind")
+    return typed_options(reference, settings.options, AGENT_ARGUMENTS)
 
 
 def typed_options(reference: str, options: Mapping[str, Any], positional: int = 0) -> dict[str, Any]:
@@ -54,19 +61,14 @@ def _typed(reference: str, name: str, value: Any, parameter: inspect.Parameter |
     kind = parameter.annotation if parameter else inspect.Parameter.empty
     if kind is inspect.Parameter.empty or isinstance(kind, str):
         kind = str if parameter and isinstance(parameter.default, str) else Any
+    if str not in (kind, *typing.get_args(kind)) and isinstance(value, str):
+        with suppress(DoubleqError):
+            value = parsed if isinstance(parsed := parse_yaml(value), int | float) else value
     try:
-        if (
-            kind is not str
-            and isinstance(value, str)
-            and isinstance(parsed := parse_yaml(value), int | float)
-        ):
-            value = parsed
-    except DoubleqError:
-        pass
-    try:
-        adapter = TypeAdapter(
-            kind, config=ConfigDict(coerce_numbers_to_str=True, arbitrary_types_allowed=True)
-        )
-        return json.loads(adapter.dump_json(adapter.validate_python(value)))
+        adapter = TypeAdapter(kind, config=ConfigDict(coerce_numbers_to_str=True))
+        return json.loads(json.dumps(adapter.validate_python(value), allow_nan=False))
     except ValidationError as error:
-        raise DoubleqError(f"{reference}: {name}: {error.errors()[0]['msg']} (got {value!r:.60})") from None
+        problem = error.errors()[0]["msg"]
+    except (PydanticUserError, TypeError, ValueError):
+        problem = "an option is text, a finite number, true or false, or a list or mapping of those"
+    raise DoubleqError(f"{reference}: {name}: {problem} (got {value!r:.60})")

@@ -88,5 +88,5 @@ class Presets:
         if bool(env.game) != (values.get("protocol") is not None):
             raise DoubleqError(f"{where}: 'protocol' is for Atari games, and they all need one")
         if reference := values.setdefault("agent_class", self._inherited(agent, "agent_class")):
-            values["options"] = agent_options(reference, validate(schema, values, where).options)
+            values["options"] = agent_options(reference, validate(schema, values, where))
         return validate(schema, values, where)

@@ -1,5 +1,7 @@
 """Where a run trains, and its tensor functions as CUDA graphs."""
 
+import gc
+import secrets
 from collections.abc import Callable, Sequence
 
 import torch
@@ -12,23 +14,19 @@ WARM_UP_CALLS = 3
 
 
 def choose_device(name: str) -> torch.device:
-    """Of several GPUs, the one with the most free memory, so that jobs spread over them."""
+    """Of several GPUs, one at random: jobs that start together would all find the same one emptiest."""
     if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
         return CPU
     if not torch.cuda.is_available():
         raise DoubleqError("device is cuda, but torch finds no GPU; give device=cpu or device=auto")
-    device = torch.device("cuda", max(range(torch.cuda.device_count()), key=_free_bytes))
+    device = torch.device("cuda", secrets.randbelow(torch.cuda.device_count()))
     torch.cuda.set_device(device)
     return device
 
 
-def _free_bytes(device: int | torch.device) -> int:
-    return torch.cuda.mem_get_info(device)[0]
-
-
 def has_room(device: torch.device, size: int) -> bool:
     """Leaves half of the free memory, for the updates and for other jobs."""
-    return device.type == "cuda" and size <= _free_bytes(device) // 2
+    return device.type == "cuda" and size <= torch.cuda.mem_get_info(device)[0] // 2
 
 
 def capture_graph(
@@ -47,7 +45,8 @@ def capture_graph(
             function()
     torch.cuda.current_stream().wait_stream(stream)
     graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
+    gc.collect()  # Freeing an earlier agent's graph during the capture would spoil it.
+    with torch.cuda.graph(graph, stream=stream):
         outputs = function()
     for tensor, value in zip(tensors, before, strict=True):
         tensor.detach().copy_(value)

@@ -149,7 +149,10 @@ class ReplayBuffer:
 
     def state_dict(self) -> dict[str, Any]:
         finals = np.array([self._final_frames[slot] for slot in sorted(self._final_frames)])
-        return {"added": self.added, "final_frames": finals, **self._columns()}
+        columns = self._columns()
+        # From a GPU, torch would save the whole ring behind this view, filled or not.
+        columns["frames"] = torch.as_tensor(columns["frames"]).cpu()
+        return {"added": self.added, "final_frames": finals, **columns}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.added = state["added"]

@@ -11,7 +11,7 @@ from doubleq.maths.returns import discounted_sums
 from doubleq.records import RunFolder, episode_counts
 from doubleq.seeds import draw_seed, run_stream
 from doubleq.settings import Run
-from doubleq.training.loose_state import seed_global_generators
+from doubleq.training.global_generators import seed_global_generators
 from doubleq.training.snapshots import Snapshot
 
 PARALLEL_EPISODES = 10

@@ -25,8 +25,9 @@ def prepare_process() -> None:
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     route_mujoco_warnings()
-    # The same for a GPU's convolutions and products.
+    # The same for a GPU's convolutions and products, which also must not round fp32 to fewer bits.
     torch.backends.cudnn.deterministic = True
+    torch.backends.cudnn.allow_tf32 = False
     os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     if platform.libc_ver()[0] == "glibc":
         # By default glibc hands each update's buffers back to the system, then faults them in again.

@@ -13,8 +13,9 @@ from doubleq.records import RunFolder, snapshot_steps
 from doubleq.seeds import draw_seed, run_stream
 from doubleq.settings import Run
 from doubleq.training.csv_log import CsvLog
-from doubleq.training.loose_state import load_loose_state, loose_state, seed_global_generators
+from doubleq.training.global_generators import seed_global_generators
 from doubleq.training.own_policy import check_policy_is_whole
+from doubleq.training.own_state import OwnState
 from doubleq.training.snapshots import save_snapshot
 
 DIAGNOSTIC_ROWS = 200
@@ -36,6 +37,7 @@ class Trainer:
         on_device = run.settings.model_copy(update={"precision": precision_name(run.settings, device)})
         self.agent = make_agent(self.envs.spaces, on_device, run_stream(run, "agent"))
         self.agent.move_to(device)
+        self._agent_state = OwnState(self.agent) if run.settings.agent_class else self.agent
         self.snapshot_steps = set(snapshot_steps(run))
         self.last_step = max(self.snapshot_steps)
         self._diagnostic_period = count * max(1, self.last_step // (count * DIAGNOSTIC_ROWS))
@@ -45,9 +47,7 @@ class Trainer:
         self._diagnostics = CsvLog(folder.diagnostics, ["step", *self.agent.diagnostics.names], sizes[1])
         if state:
             self.envs.load_state_dict(state["envs"])
-            self.agent.load_state_dict(state["agent"])
-            if run.settings.agent_class:
-                load_loose_state(self.agent, state["loose"])
+            self._agent_state.load_state_dict(state["agent"])
         else:
             self._save_snapshot()
 
@@ -70,10 +70,7 @@ class Trainer:
 
     def state_dict(self) -> dict[str, Any]:
         sizes = [self._episodes.sync(), self._diagnostics.sync()]
-        state = {"envs": self.envs.state_dict(), "agent": self.agent.state_dict(), "log_sizes": sizes}
-        if self._run.settings.agent_class:
-            state["loose"] = loose_state(self.agent)
-        return state
+        return {"log_sizes": sizes, "envs": self.envs.state_dict(), "agent": self._agent_state.state_dict()}
 
     def close(self) -> None:
         self._episodes.close()
