@@ -10,13 +10,14 @@ import pandas as pd
 from doubleq.data import published
 from doubleq.experiment.config import Config
 from doubleq.experiment.plan import plan
+from doubleq.experiment.views import has_critic
 from doubleq.manifest import Manifest, PlannedRun
 from doubleq.records import RunFolder, snapshot_steps
 from doubleq.seeds import named_stream
 
 # The final human-normalized score, and the final estimate less the true value.
 SKILL = {"dqn": 0.4, "double_dqn": 0.8, "rainbow": 1.6}
-BIAS = {"dqn": 3.0, "double_dqn": 1.0}
+BIAS = {"dqn": 3.0, "double_dqn": 1.0, "ddpg": 4.0, "td3": -1.0}
 MACHINE = {
     "code_digest": "0123456789",
     "commit": "1e10" * 10,
@@ -46,6 +47,11 @@ def write_records(manifest: Manifest, results: Path, noise: float = 0.02) -> Non
         _evaluation(run, noise).to_csv(folder.evaluation(run.evaluation_key), index=False)
 
 
+def edit_record(run: PlannedRun, results: Path, **changes: Any) -> None:
+    folder = RunFolder(results / run.folder)
+    folder.write_record(folder.read_record() | changes)
+
+
 def edit_evaluation(run: PlannedRun, results: Path, edit: Callable[[pd.DataFrame], pd.DataFrame]) -> None:
     path = RunFolder(results / run.folder).evaluation(run.evaluation_key)
     edit(pd.read_csv(path)).to_csv(path, index=False)
@@ -71,7 +77,9 @@ def _evaluation(planned_run: PlannedRun, noise: float) -> pd.DataFrame:
             "score": random + (human - random) * skill * wobble(),
             "length": 100,
             "truncated": False,
-            "value_estimate": true_value + BIAS.get(run.agent, 1 - skill) * wobble(),
+            "value_estimate": true_value
+            + BIAS.get(run.agent, 1 - skill) * wobble()
+            + (0 if has_critic(run.settings) else np.nan),
             "true_value": true_value,
             "valued_states": 100,
         }

@@ -2,6 +2,7 @@
 
 import shutil
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import pandas as pd
 
 from doubleq.analysis.collect import RunSummary, check_simulators, summarize
 from doubleq.analysis.folders import replacing_folder
+from doubleq.analysis.run_tables import run_tables
 from doubleq.analysis.study import studies_of
 from doubleq.analysis.tables import Tables
 from doubleq.analysis.topics import topics_of
@@ -35,6 +37,9 @@ def aggregate(manifest: Manifest, results: Path) -> None:
         _write_runs(members, tables)
         for experiment in manifest.exact.values():
             _copy_tables(results / experiment, folder)
+        _write_by_study(
+            {name: run_tables(study, results) for name, study in manifest.studies.items()}, tables
+        )
         _write_estimates(manifest, tables)
         _write_claims(manifest, tables)
 
@@ -62,11 +67,19 @@ def _copy_tables(experiment: Path, folder: Path) -> None:
 
 
 def _write_estimates(manifest: Manifest, tables: Tables) -> None:
+    estimates = {
+        study.name: [named for view in study.views for named in VIEWS[view].estimate(study).items()]
+        for study in studies_of(manifest, tables)
+    }
+    _write_by_study(estimates, tables)
+
+
+def _write_by_study(made: Mapping[str, Iterable[tuple[str, pd.DataFrame]]], tables: Tables) -> None:
+    """Studies' tables of the same name go into one file."""
     parts: dict[str, dict[str, pd.DataFrame]] = defaultdict(dict)
-    for study in studies_of(manifest, tables):
-        for view in study.views:
-            for name, table in VIEWS[view].estimate(study).items():
-                parts[name][study.name] = table
+    for study, named_tables in made.items():
+        for name, table in named_tables:
+            parts[name][study] = table
     for name, by_study in parts.items():
         tables.write(name, pd.concat(by_study, names=["study"]).reset_index("study"))
 

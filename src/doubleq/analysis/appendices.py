@@ -1,13 +1,16 @@
 """The generated lists of hyperparameters and provenance."""
 
+import json
 from typing import Any
 
 import pandas as pd
 
-from doubleq.analysis.captions import tasks
+from doubleq.analysis.captions import commit_name, tasks
 from doubleq.analysis.latex import escape, floating_table, listing, number
 from doubleq.analysis.study import Study
 from doubleq.settings import Settings
+
+OWN_CODE = ("agent_class", "env_factory")
 
 
 def hyperparameters(studies: list[Study]) -> str:
@@ -20,6 +23,7 @@ def hyperparameters(studies: list[Study]) -> str:
     items = []
     for (agent, settings), places in uses.items():
         flat = pd.json_normalize(settings.model_dump(mode="json")).to_dict("records")[0]
+        flat = {key: value for key, value in flat.items() if value or key not in OWN_CODE}
         label = next(iter(places)).label(agent)
         where = listing(_place(study, agent, envs) for study, envs in places.items())
         items.append(rf"\item\textbf{{{label}}} in {where}. {_changes(flat, earlier)}")
@@ -34,9 +38,9 @@ def _place(study: Study, agent: str, envs: list[str]) -> str:
 
 def _changes(settings: dict[str, Any], earlier: list[dict[str, Any]]) -> str:
     differences = {
-        item: {key: value for key, value in settings.items() if other[key] != value}
+        item: {key: value for key, value in settings.items() if key not in other or other[key] != value}
         for item, other in enumerate(earlier, 1)
-        if other.keys() == settings.keys()
+        if other.keys() <= settings.keys() and other["algorithm"] == settings["algorithm"]
     }
     if not differences:
         return _assignments(settings) + "."
@@ -46,13 +50,17 @@ def _changes(settings: dict[str, Any], earlier: list[dict[str, Any]]) -> str:
 
 def _assignments(settings: dict[str, Any]) -> str:
     def spelled(value: Any) -> str:
-        return number(value) if type(value) is int else escape(str(value).lower())
+        if type(value) is int:
+            return number(value)
+        return escape(
+            value
+            if isinstance(value, str)
+            else "none"
+            if value is None
+            else json.dumps(value, ensure_ascii=False)
+        )
 
-    return "; ".join(rf"\texttt{{{_key(key)}}}~{spelled(value)}" for key, value in settings.items())
-
-
-def _key(key: str) -> str:
-    return key.replace("_", r"\_")
+    return "; ".join(rf"\texttt{{{escape(key)}}}~{spelled(value)}" for key, value in settings.items())
 
 
 def provenance(runs: pd.DataFrame) -> str:
@@ -61,14 +69,16 @@ def provenance(runs: pd.DataFrame) -> str:
     columns = ["commit", "versions", "processor", "device", "precision", "compiled"]
     rows = []
     for (commit, versions, *machine, compiled), group in runs.groupby(columns, dropna=False):
-        revision, dash, state = commit.partition("-")
         rows.append(
             [
                 number(len(group)),
                 number(group["kept"].sum()),
-                rf"\texttt{{{escape(revision[:12] + dash + state)}}}",
+                number(group["published"].sum()),
+                commit_name(commit),
                 escape(", ".join([*map(str, machine), "compiled" if compiled else "eager"])),
                 escape(versions),
             ]
         )
-    return floating_table(["Runs", "Kept", "Commit", "Machine", "Packages"], rows, "rrlL{0.2}L{0.36}")
+    return floating_table(
+        ["Runs", "Kept", "Published", "Commit", "Machine", "Packages"], rows, "rrrlL{0.17}L{0.3}"
+    )

@@ -4,21 +4,61 @@ from collections.abc import Callable, Sequence
 
 from doubleq.analysis.latex import counted, escape, flag, listing, number
 from doubleq.analysis.study import Study
+from doubleq.experiment.views import has_critic
 from doubleq.manifest import PlannedRun
-from doubleq.records import snapshot_steps
+from doubleq.records import episode_counts, snapshot_steps
+from doubleq.settings import OffPolicySettings, OwnSettings, SACSettings, Settings
 
 MOST_NAMED_TASKS = 6
 Cell = tuple[str, str]
 
 
 def study_values(study: Study) -> dict[str, str]:
+    runs = study.table("runs")
+    archived = runs[runs["published"]]
     return {
         "title": escape(study.title),
-        "agents": listing(map(study.label, study.agents)),
+        "agents": _agents(study),
+        "has_published": flag(len(archived)),
+        "published": listing(map(study.label, archived["agent"].unique())),
+        "commits": listing(map(commit_name, archived["commit"].fillna("unknown").unique())),
         "tasks": tasks(study, study.envs),
         "has_appendix": flag("games" in study.views),
         "runs": counted(sum(map(len, study.cells.values())), "run"),
     }
+
+
+def _agents(study: Study) -> str:
+    """A sweep's variants are counted, not named."""
+    variants = {point.agent for point in study.sweep}
+    names = [study.label(agent) for agent in study.agents if agent not in variants]
+    for base, look in study.base_looks.items():
+        count = len({point.agent for point in study.sweep if point.base == base})
+        names.append(f"{escape(look.label)} in {counted(count, 'variant')}")
+    return listing(names)
+
+
+def commit_name(commit: str) -> str:
+    revision, dash, state = commit.partition("-")
+    return rf"\texttt{{{escape(revision[:12] + dash + state)}}}"
+
+
+def _agents_where(study: Study, fits: Callable[[Settings], bool]) -> list[str]:
+    return list(dict.fromkeys(agent for agent, env in study.cells if fits(study.settings(agent, env))))
+
+
+def without_critic(study: Study) -> list[str]:
+    return _agents_where(study, lambda settings: not has_critic(settings))
+
+
+def value_caveats(study: Study) -> str:
+    """Sentences on the agents whose estimate is missing, or is not of the return alone."""
+    soft = _agents_where(study, lambda settings: isinstance(settings, SACSettings))
+    caveats = [
+        (without_critic(study), "There is no critic, and so no estimate, for {}."),
+        (soft, "For {}, the estimate includes future entropy bonuses, which the true value leaves out."),
+    ]
+    return " ".join(text.format(listing(map(study.label, agents))) for agents, text in caveats if agents)
 
 
 def task_noun(study: Study) -> str:
@@ -92,14 +132,21 @@ def _protocol(runs: list[PlannedRun]) -> str:
 
 
 def _episodes(runs: list[PlannedRun]) -> str:
-    evaluation = runs[0].run.settings.evaluation
-    final = evaluation.final_episodes or evaluation.episodes
-    last = f", {number(final)} for the last" * (final != evaluation.episodes)
-    return f"{counted(evaluation.episodes, 'episode')} a snapshot{last}"
+    first, *_, final = episode_counts(runs[0].run).values()
+    last = f", {number(final)} for the last" * (final != first)
+    return f"{counted(first, 'episode')} a snapshot{last}"
 
 
 def _actions(runs: list[PlannedRun]) -> str:
     settings = runs[0].run.settings
-    if settings.algorithm == "q_learning":
+    if settings.algorithm == "q_learning" or settings.evaluation.epsilon:
         return rf"$\varepsilon = {settings.evaluation.epsilon:g}$"
-    return "sampled actions" if settings.evaluation.sample_actions else "the policy's likeliest action"
+    if settings.evaluation.sample_actions:
+        return "sampled actions"
+    if isinstance(settings, OwnSettings):
+        return "the agent's own choice of action"
+    return (
+        "actions without noise"
+        if isinstance(settings, OffPolicySettings)
+        else "the policy's likeliest action"
+    )

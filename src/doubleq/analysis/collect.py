@@ -43,6 +43,7 @@ def summarize(planned: PlannedRun, results: Path) -> RunSummary:
         "steps": int(episodes["step"].max()),
         "training_episodes": training_episodes,
         "folder": planned.folder,
+        "published": planned.published,
     }
     simulators = {name: versions[name] for name in ("gymnasium", "ale-py" if planned.game else "mujoco")}
     return RunSummary(planned, snapshot_means(episodes), provenance, simulators)
@@ -97,8 +98,12 @@ def check_simulators(study: str, runs: list[RunSummary]) -> None:
         for simulator, version in run.simulators.items():
             other = first.setdefault(simulator, run)
             if other.simulators[simulator] != version:
+                remedy = (
+                    "list the published agents under 'agents' to train them again"
+                    if run.planned.published or other.planned.published
+                    else "delete the older runs to train them again"
+                )
                 raise DoubleqError(
                     f"study {study} mixes versions of {simulator}: {other.planned.run} used"
-                    f" {other.simulators[simulator]} and {run.planned.run} used {version};"
-                    " delete the older runs to train them again"
+                    f" {other.simulators[simulator]} and {run.planned.run} used {version}; {remedy}"
                 )

@@ -75,16 +75,26 @@ def line_key(look: Look) -> Line2D:
     return Line2D([], [], color=look.color, linestyle=(0, look.dashes), label=plain(look.label))
 
 
-def legend_below(figure: Figure, keys: Sequence[Artist]) -> None:
-    """The figure grows by the legend's height, so that many agents do not squeeze the panels."""
+def legend_entries(figure: Figure, keys: Sequence[Artist]) -> dict[str, Any]:
+    """The arguments for a legend with as many columns as fit across the figure."""
     labels = [str(key.get_label()) for key in keys]
     longest = max(len(line) for label in labels for line in label.split("\n"))
     fitting = max(1, int(figure.get_figwidth() / (0.6 + 0.062 * longest)))
+    if sum(0.6 + 0.062 * len(label) for label in labels) <= figure.get_figwidth():
+        fitting = len(keys)
     rows = math.ceil(len(keys) / fitting)
-    legend = figure.legend(
-        keys, labels, loc="outside lower center", ncols=math.ceil(len(keys) / rows), handlelength=2.6
-    )
+    return {"handles": keys, "labels": labels, "ncols": math.ceil(len(keys) / rows), "handlelength": 2.6}
+
+
+def legend_below(figure: Figure, keys: Sequence[Artist]) -> None:
+    """The figure grows by the legend's height, so that many agents do not squeeze the panels."""
+    legend = figure.legend(**legend_entries(figure, keys), loc="outside lower center")
     figure.set_figheight(figure.get_figheight() + legend.get_window_extent().height / figure.dpi)
+
+
+def note(axes: Axes, text: str) -> None:
+    """Says why a panel is empty."""
+    axes.text(0.5, 0.5, text, ha="center", color=GREY, transform=axes.transAxes)
 
 
 def agent_rows(axes: Axes, labels: Sequence[str]) -> None:

@@ -27,7 +27,7 @@ def escape(text: str) -> str:
 
 def listing(items: Iterable[str]) -> str:
     """A, B and C; with semicolons if an item has a comma of its own."""
-    *most, last = items
+    *most, last = list(items) or [""]
     comma, conjunction = ("; ", "; and ") if ", " in "".join([*most, last]) else (", ", " and ")
     return comma.join(most) + conjunction + last if most else last
 

@@ -2,14 +2,14 @@
 
 import shutil
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from doubleq.analysis.appendices import hyperparameters, provenance
 from doubleq.analysis.claims import CONFIDENCE
 from doubleq.analysis.claims_table import claim_values
 from doubleq.analysis.exact_sections import exact_body
 from doubleq.analysis.folders import empty
-from doubleq.analysis.latex import counted, definitions, flag, number
+from doubleq.analysis.latex import counted, definitions, escape, flag, listing, number
 from doubleq.analysis.study import Study, studies_of
 from doubleq.analysis.tables import Tables
 from doubleq.analysis.topics import topics_of
@@ -18,9 +18,10 @@ from doubleq.experiment.config import Scale
 from doubleq.files import replacing, write_text
 from doubleq.manifest import Manifest
 from doubleq.resources import resource
+from doubleq.settings import ALGORITHMS
 
 RAINBOW_SWITCHES = ("double", "prioritized", "dueling", "distributional", "noisy")
-SWITCHES = (*RAINBOW_SWITCHES, "augment", "spr_steps")
+SWITCHES = (*RAINBOW_SWITCHES, "augment", "spr_steps", "baseline", "agent_class")
 
 
 def report(manifest: Manifest, results: Path) -> None:
@@ -49,7 +50,8 @@ def _values(manifest: Manifest, tables: Tables) -> dict[str, str]:
 def _overview(manifest: Manifest) -> dict[str, str]:
     runs = manifest.runs.values()
     kept = sum(planned.kept for planned in runs)
-    flags = {"studies": runs, "exact": manifest.exact, "kept": kept}
+    published = sum(planned.published for planned in runs)
+    flags = {"studies": runs, "exact": manifest.exact, "kept": kept, "published": published}
     return (
         {f"has.{name}": flag(present) for name, present in flags.items()}
         | {f"scale.{scale}": flag(scale == manifest.scale) for scale in get_args(Scale)}
@@ -61,6 +63,7 @@ def _overview(manifest: Manifest) -> dict[str, str]:
             "count.envs": counted(len({planned.run.env for planned in runs}), "environment"),
             "count.exact": counted(len(manifest.exact), "experiment"),
             "count.kept": number(kept),
+            "count.published": number(published),
         }
     )
 
@@ -71,15 +74,25 @@ def _methods(manifest: Manifest) -> dict[str, str]:
     all_settings = [settings.model_dump() for settings in distinct]
     algorithms = {settings["algorithm"] for settings in all_settings}
     uses = {switch: any(settings.get(switch) for settings in all_settings) for switch in SWITCHES}
-    uses |= {algorithm: algorithm in algorithms for algorithm in ("q_learning", "a2c", "ppo")}
+    uses |= {algorithm: algorithm in algorithms for algorithm in ALGORITHMS}
     uses |= {
-        "on_policy": any("gae_lambda" in settings for settings in all_settings),
+        "on_policy": bool(algorithms & {"a2c", "trpo", "ppo"}),
+        "off_policy": bool(algorithms & {"ddpg", "sac"}),
+        "td3": any(
+            settings["algorithm"] == "ddpg" and _departs_from_ddpg(settings) for settings in all_settings
+        ),
         "n_step": any(settings.get("n_step", 1) > 1 for settings in all_settings),
         "atari": any(settings["protocol"] for settings in all_settings),
         "rainbow": any(all(settings.get(part) for part in RAINBOW_SWITCHES) for settings in all_settings),
         "data_efficient": any("atari100k" in study.views for study in manifest.studies.values()),
     }
-    return {f"uses.{method}": flag(used) for method, used in uses.items()}
+    classes = sorted({settings.agent_class for settings in distinct if settings.agent_class})
+    named = listing(rf"\texttt{{{escape(name)}}}" for name in classes)
+    return {f"uses.{method}": flag(used) for method, used in uses.items()} | {"agent_classes": named}
+
+
+def _departs_from_ddpg(settings: dict[str, Any]) -> bool:
+    return bool(settings["critics"] > 1 or settings["policy_delay"] > 1 or settings["target_noise"])
 
 
 def _bodies(studies: list[Study]) -> dict[str, str]:

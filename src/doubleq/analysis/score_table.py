@@ -1,7 +1,7 @@
-"""A table of scores with a row for each game."""
+"""Tables with a row for each game, or for each agent on each task."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
@@ -35,6 +35,18 @@ def score_table(study: Study, columns: Sequence[Column]) -> str:
         header = ["Game", *(_stacked(heading) for heading, _ in part)]
         floats.append(floating_table(header, rows, "l" + "r" * len(part)))
     return "".join(floats)
+
+
+def task_table(
+    study: Study, header: Sequence[str], cells: Callable[[str, str], list[str]], noun: str = "Task"
+) -> str:
+    """`cells(agent, env)` fills the columns of `header`."""
+    rows = []
+    for env in study.envs:
+        for index, agent in enumerate(agent for agent in study.agents if (agent, env) in study.cells):
+            task = "" if index else escape(study.env_title(env))
+            rows.append([task, rf"\agentcell{{{study.label(agent)}}}", *cells(agent, env)])
+    return floating_table([noun, "Agent", *header], rows, "ll" + "r" * len(header))
 
 
 def _cell(score: float) -> str:

@@ -10,20 +10,28 @@ from doubleq.analysis.latex import escape
 from doubleq.analysis.looks import looks_of
 from doubleq.analysis.normalize import game_title, human_normalized
 from doubleq.analysis.tables import Tables
-from doubleq.experiment.views import cells_of, shared_envs
+from doubleq.experiment.views import Cells, cells_of, shared_envs
 from doubleq.manifest import Manifest
 from doubleq.settings import Settings
 
 
 class Study:
-    def __init__(self, name: str, manifest: Manifest, tables: Tables) -> None:
+    def __init__(self, name: str, manifest: Manifest, tables: Tables, cells: Cells | None = None) -> None:
         plan = manifest.studies[name]
         self.name, self.title, self.views, self._tables = name, plan.title, plan.views, tables
-        self.cells = cells_of(plan)
+        self._manifest, self.cells, self.sweep = manifest, cells or cells_of(plan), plan.sweep
         self.agents = list(dict.fromkeys(agent for agent, _ in self.cells))
         self.games = {env: runs[0].game for (_, env), runs in self.cells.items()}
         self.envs = list(self.games)
         self.looks = looks_of(manifest, self.agents)
+        self.base_looks = looks_of(manifest, dict.fromkeys(point.base for point in self.sweep))
+
+    def only(self, agents: Sequence[str], envs: Sequence[str]) -> "Study":
+        """The part of the study that has these agents on these environments."""
+        cells = {
+            (agent, env): runs for (agent, env), runs in self.cells.items() if agent in agents and env in envs
+        }
+        return Study(self.name, self._manifest, self._tables, cells)
 
     def table(self, name: str) -> pd.DataFrame:
         table = self._tables[name]
@@ -47,6 +55,7 @@ class Study:
     def snapshots(self) -> pd.DataFrame:
         """Scores and values, with `normalized`, `bias`, and `time`: frames on Atari, otherwise steps."""
         rows = self.table("scores").merge(self.table("values"))
+        rows = rows[rows["agent"].isin(self.agents) & rows["env"].isin(self.envs)]
         protocols = {cell: self.settings(*cell).protocol for cell in self.cells}
         skips = {cell: protocol.frame_skip if protocol else 1 for cell, protocol in protocols.items()}
         return rows.assign(

@@ -9,7 +9,18 @@ from doubleq.errors import DoubleqError
 from doubleq.files import write_text
 
 # Names and hashes stay text even when they look like `1`, `1e5` or `null`.
-TEXT_COLUMNS = ("study", "agent", "baseline", "env", "commit", "code_digest", "evaluation_key")
+TEXT_COLUMNS = (
+    "study",
+    "agent",
+    "baseline",
+    "env",
+    "commit",
+    "code_digest",
+    "evaluation_key",
+    "base",
+    "setting",
+    "setting_value",
+)
 
 
 class Tables(Mapping[str, pd.DataFrame]):

@@ -7,6 +7,8 @@ from doubleq.data import published
 from doubleq.errors import DoubleqError
 from doubleq.manifest import PlannedRun, PlannedStudy
 from doubleq.records import snapshot_steps
+from doubleq.rendering import is_mujoco_task
+from doubleq.settings import OnPolicySettings, Run, Settings
 
 View = Literal[
     "curves",
@@ -19,6 +21,10 @@ View = Literal[
     "games",
     "atari100k",
     "sensitivity",
+    "benchmark",
+    "wall_clock",
+    "critics",
+    "gaits",
 ]
 # The runs of each (agent, environment). They differ only in their seeds.
 Cells = dict[tuple[str, str], list[PlannedRun]]
@@ -37,6 +43,25 @@ def shared_envs(cells: Cells, *agents: str) -> list[str]:
     players = set(agents) or {agent for agent, _ in cells}
     envs = dict.fromkeys(env for _, env in cells)
     return [env for env in envs if all((agent, env) in cells for agent in players)]
+
+
+def has_critic(settings: Settings) -> bool:
+    return not isinstance(settings, OnPolicySettings) or settings.has_critic
+
+
+def benchmark_row(run: Run) -> dict[str, str] | None:
+    """Tianshou's result for this preset on any version of this task. It has just one REINFORCE."""
+    algorithm = "reinforce" if run.agent == "reinforce_baseline" else run.agent
+    row = published("tianshou_returns").get(f"{algorithm}/{run.env.rpartition('-')[0]}")
+    return row if row and is_mujoco_task(run) else None
+
+
+def _some_run(fits: Callable[[Run], object], description: str) -> Need:
+    def need(cells: Cells) -> None:
+        if not any(fits(runs[0].run) for runs in cells.values()):
+            raise DoubleqError(f"needs {description}")
+
+    return need
 
 
 def _games_in(table: str, description: str) -> Need:
@@ -87,7 +112,12 @@ _NEEDS: dict[str, list[Need]] = {
     "ablations": [_ablation, *_MEDIAN],
     "statistics": [_HUMAN_SCORES, _shared_env()],
     "double_gain": [_HUMAN_SCORES, _shared_env("dqn", "double_dqn")],
-    "bias": [_shared_env()],
+    "bias": [_shared_env(), _some_run(lambda run: has_critic(run.settings), "an agent with a critic")],
+    "benchmark": [
+        _some_run(benchmark_row, "a built-in policy-gradient agent on Hopper, Walker2d or HalfCheetah")
+    ],
+    "critics": [_shared_env("ddpg", "td3")],
+    "gaits": [_some_run(is_mujoco_task, "one of Gymnasium's MuJoCo tasks")],
     "atari100k": [_games_in("atari100k_scores", "games of Atari 100k"), _SAME_SEEDS, _SAME_SCHEDULE],
 }
 
@@ -96,6 +126,8 @@ def check_views(study: PlannedStudy) -> None:
     """Refuses a view that the study's runs cannot fill, before any of them trains."""
     if not study.views:
         raise DoubleqError("give at least one view, such as 'curves'")
+    if "sensitivity" in study.views and not study.sweep:
+        raise DoubleqError("the view 'sensitivity' needs a sweep: several values for a setting")
     cells = cells_of(study)
     for view in study.views:
         try:

@@ -7,8 +7,10 @@ from pathlib import Path
 from doubleq.errors import DoubleqError
 from doubleq.files import locked, write_text
 from doubleq.records import RunFolder
+from doubleq.rendering import is_mujoco_task
 from doubleq.settings import Run
 from doubleq.training.episodes import EpisodeResult, Evaluator
+from doubleq.training.gait import record_gait
 from doubleq.training.machine import prepare_process
 from doubleq.training.progress import Progress
 
@@ -16,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 def evaluate(run: Run, folder: RunFolder, key: str, *, wait: bool = False) -> None:
-    """Writes the evaluation under its own key, which is kept, and as `evaluation.csv`."""
+    """Writes the evaluation under its own key, which is kept, and as `evaluation.csv`; then any gait."""
     if not folder.is_finished():
         raise DoubleqError(f"{folder.path} holds no finished run; train it first")
     with locked(folder.path, wait=wait):
@@ -28,6 +30,8 @@ def evaluate(run: Run, folder: RunFolder, key: str, *, wait: bool = False) -> No
             _play_snapshots(run, folder, path.with_suffix(".unfinished")).replace(path)
             log.info("evaluated in %.0f s", time.monotonic() - start)
         write_text(folder.latest_evaluation, path.read_text())
+        if is_mujoco_task(run) and not folder.gait.exists():
+            record_gait(run, folder)
 
 
 def _play_snapshots(run: Run, folder: RunFolder, unfinished: Path) -> Path:

@@ -11,13 +11,18 @@ from doubleq.analysis.study import Study
 from doubleq.analysis.views import (
     ablations,
     atari100k,
+    benchmark,
     bias,
+    critics,
     curves,
     double_gain,
+    gaits,
     games,
     median,
+    sensitivity,
     statistics,
     values,
+    wall_clock,
 )
 
 
@@ -35,11 +40,16 @@ class ViewModule(Protocol):
 VIEWS: Mapping[str, ViewModule] = {
     "ablations": ablations,
     "atari100k": atari100k,
+    "benchmark": benchmark,
     "bias": bias,
+    "critics": critics,
     "curves": curves,
     "double_gain": double_gain,
+    "gaits": gaits,
     "games": games,
     "median": median,
+    "sensitivity": sensitivity,
     "statistics": statistics,
     "values": values,
+    "wall_clock": wall_clock,
 }

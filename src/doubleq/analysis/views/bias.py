@@ -6,7 +6,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from doubleq.analysis import drawing
-from doubleq.analysis.captions import setup, task_noun
+from doubleq.analysis.captions import setup, task_noun, value_caveats, without_critic
 from doubleq.analysis.claims import Findings
 from doubleq.analysis.intervals import mean_over_tasks
 from doubleq.analysis.latex import listing
@@ -14,8 +14,14 @@ from doubleq.analysis.study import Study
 from doubleq.analysis.style import new_figure
 
 
+def _with_critics(study: Study) -> Study:
+    lacking = without_critic(study)
+    return study.only([agent for agent in study.agents if agent not in lacking], study.shared_envs())
+
+
 def estimate(study: Study) -> dict[str, pd.DataFrame]:
-    envs = study.shared_envs()
+    study = _with_critics(study)
+    envs = study.envs
     by_task, means = [], []
     for agent in study.agents:
         biases = study.finals("bias", agent, envs)
@@ -41,10 +47,11 @@ def findings(study: Study) -> Findings:
         if chosen.any()
     ]
     values = {"setup": setup(study, study.shared_envs()), "sides": "; ".join(sides), "task": task_noun(study)}
-    return Findings(values)
+    return Findings(values | {"caveats": value_caveats(study)})
 
 
 def figures(study: Study) -> dict[str, Figure]:
+    study = _with_critics(study)
     by_task, means = study.table("biases"), study.table("mean_biases")
     labels, rows = [look.label for look in study.looks.values()], np.arange(len(study.agents))
     colours = {agent: look.color for agent, look in study.looks.items()}

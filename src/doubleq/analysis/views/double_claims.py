@@ -1,4 +1,6 @@
-"""The claims of van Hasselt, Guez and Silver (2016)."""
+"""The claims that a second estimator curbs overestimation, on Atari and in continuous control."""
+
+from typing import NamedTuple
 
 from doubleq.analysis.captions import task_noun
 from doubleq.analysis.claims import Claim, above
@@ -10,22 +12,42 @@ PAIR = ("dqn", "double_dqn")
 SOURCE = "van Hasselt et al. 2016"
 
 
-def bias_claims(study: Study) -> list[Claim]:
-    envs = study.shared_envs(*PAIR)
-    single, double = (study.finals("bias", agent, envs) for agent in PAIR)
-    averaged = f"mean over {task_noun(study)}s"
+class Pair(NamedTuple):
+    """An agent with a single estimator, then its counterpart with two."""
+
+    agents: tuple[str, str]
+    names: tuple[str, str]
+    claim_keys: tuple[str, str]
+    source: str
+
+
+DQN_AND_DOUBLE = Pair(
+    PAIR, ("DQN", "Double DQN"), ("dqn_overestimates", "double_less_biased"), f"{SOURCE}, Fig. 3"
+)
+DDPG_AND_TD3 = Pair(
+    ("ddpg", "td3"),
+    ("DDPG", "TD3"),
+    ("ddpg_overestimates", "td3_less_biased"),
+    "Fujimoto et al. 2018, Fig. 1",
+)
+
+
+def bias_claims(study: Study, pair: Pair) -> list[Claim]:
+    envs = study.shared_envs(*pair.agents)
+    single, double = (study.finals("bias", agent, envs) for agent in pair.agents)
+    (first, second), averaged = pair.names, f"mean over {task_noun(study)}s"
     return [
         Claim(
-            "dqn_overestimates",
-            f"DQN overestimates (final estimate less true value, {averaged})",
-            f"{SOURCE}, Fig. 3",
+            pair.claim_keys[0],
+            f"{first} overestimates (final estimate less true value, {averaged})",
+            pair.source,
             above(0),
             mean_over_tasks(single),
         ),
         Claim(
-            "double_less_biased",
-            f"Double DQN overestimates less (DQN's final bias less Double DQN's, {averaged})",
-            f"{SOURCE}, Fig. 3",
+            pair.claim_keys[1],
+            f"{second} overestimates less ({first}'s final bias less {second}'s, {averaged})",
+            pair.source,
             above(0),
             mean_difference(single, double),
         ),

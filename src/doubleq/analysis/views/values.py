@@ -10,60 +10,82 @@ from matplotlib.lines import Line2D
 
 from doubleq.analysis import drawing
 from doubleq.analysis.bands import QUANTILES, band
-from doubleq.analysis.captions import setup, task_noun
-from doubleq.analysis.claims import Findings
+from doubleq.analysis.captions import setup, task_noun, value_caveats
+from doubleq.analysis.claims import Claim, Findings
 from doubleq.analysis.intervals import mean_over_tasks
-from doubleq.analysis.latex import counted, escape, flag, floating_table, number, significant, with_interval
+from doubleq.analysis.latex import counted, flag, number, significant, with_interval
 from doubleq.analysis.paging import even_parts
+from doubleq.analysis.score_table import task_table
 from doubleq.analysis.study import Study
 from doubleq.analysis.style import GREY, new_figure
-from doubleq.analysis.views.double_claims import PAIR, bias_claims, score_claim
+from doubleq.analysis.views.double_claims import DQN_AND_DOUBLE, Pair, bias_claims, score_claim
 
 QUANTITIES = ("value_estimate", "true_value", "score")
 TASKS_A_PAGE = 8
 
 
 def estimate(study: Study) -> dict[str, pd.DataFrame]:
+    return {"value_curves": value_curves(study)}
+
+
+def value_curves(study: Study) -> pd.DataFrame:
     bands = {name: band(study.snapshots, name, ["agent", "env"], quantiles=True) for name in QUANTITIES}
-    return {"value_curves": pd.concat(bands, names=["quantity"]).reset_index("quantity")}
+    return pd.concat(bands, names=["quantity"]).reset_index("quantity")
 
 
 def findings(study: Study) -> Findings:
-    envs = study.shared_envs(*PAIR)
-    values = {"setup": setup(study), "table": _table(study), "paired": flag(envs)}
-    values["quantiles"] = " to ".join(rf"{number(100 * share)}\%" for share in QUANTILES)
-    if not envs:
+    paired = study.shared_envs(*DQN_AND_DOUBLE.agents)
+    values = described(study) | {"paired": flag(paired)}
+    if not paired:
         return Findings(values)
-    claims = [*bias_claims(study), score_claim(study)]
-    single, double = ([seeds.mean() for seeds in study.finals("bias", agent, envs)] for agent in PAIR)
-    values |= {claim.key: with_interval(claim.measured) for claim in claims} | {
+    claims = [*bias_claims(study, DQN_AND_DOUBLE), score_claim(study)]
+    return Findings(values | compared(study, DQN_AND_DOUBLE, claims), claims)
+
+
+def described(study: Study) -> dict[str, str]:
+    """The caption's parts, and the table of final values."""
+
+    def cells(agent: str, env: str) -> list[str]:
+        guess, truth, score, bias = (
+            mean_over_tasks(study.finals(column, agent, [env])) for column in (*QUANTITIES, "bias")
+        )
+        return [
+            significant(guess.value),
+            significant(truth.value),
+            with_interval(bias),
+            significant(score.value),
+        ]
+
+    return {
+        "setup": setup(study),
+        "caveats": value_caveats(study),
+        "table": task_table(
+            study, ["Estimate", "True value", "Bias", "Score"], cells, task_noun(study).title()
+        ),
+        "quantiles": " to ".join(rf"{number(100 * share)}\%" for share in QUANTILES),
+    }
+
+
+def compared(study: Study, pair: Pair, claims: Sequence[Claim]) -> dict[str, str]:
+    """The claims' measurements, and on how many tasks the biases go their way."""
+    envs = study.shared_envs(*pair.agents)
+    single, double = ([seeds.mean() for seeds in study.finals("bias", agent, envs)] for agent in pair.agents)
+    return {claim.key: with_interval(claim.measured) for claim in claims} | {
         "tasks": counted(len(envs), task_noun(study)),
         "overestimated": number(sum(bias > 0 for bias in single)),
         "reduced": number(sum(ours < theirs for ours, theirs in zip(double, single, strict=True))),
     }
-    return Findings(values, claims)
-
-
-def _table(study: Study) -> str:
-    rows = []
-    for env in study.envs:
-        for index, agent in enumerate(agent for agent in study.agents if (agent, env) in study.cells):
-            guess, truth, score, bias = (
-                mean_over_tasks(study.finals(column, agent, [env])) for column in (*QUANTITIES, "bias")
-            )
-            names = ["" if index else escape(study.env_title(env)), rf"\agentcell{{{study.label(agent)}}}"]
-            numbers = [significant(guess.value), significant(truth.value), with_interval(bias)]
-            rows.append([*names, *numbers, significant(score.value)])
-    header = [task_noun(study).title(), "Agent", "Estimate", "True value", "Bias", "Score"]
-    return floating_table(header, rows, "llrrrr")
 
 
 def figures(study: Study) -> dict[str, Figure]:
-    return drawing.pages("values", (_page(study, envs) for envs in even_parts(study.envs, TASKS_A_PAGE)))
+    return drawing.pages("values", draw(study, study.table("value_curves")))
 
 
-def _page(study: Study, envs: Sequence[str]) -> Figure:
-    curves = study.table("value_curves")
+def draw(study: Study, curves: pd.DataFrame) -> list[Figure]:
+    return [_page(study, curves, envs) for envs in even_parts(study.envs, TASKS_A_PAGE)]
+
+
+def _page(study: Study, curves: pd.DataFrame, envs: Sequence[str]) -> Figure:
     columns = len(even_parts(envs, drawing.PANEL_COLUMNS)[0])
     blocks = math.ceil(len(envs) / columns)
     figure, grid = new_figure(
@@ -101,7 +123,7 @@ def _page(study: Study, envs: Sequence[str]) -> Figure:
 
 def _draw_values(axes: Axes, study: Study, guess: pd.DataFrame, truth: pd.DataFrame) -> None:
     if truth["line"].isna().all():
-        axes.text(0.5, 0.5, "No whole returns", ha="center", transform=axes.transAxes)
+        drawing.note(axes, "No whole returns")
     drawing.lines(axes, truth, study.looks, linewidth=0.6)
     for line in axes.lines:
         line.set(marker="o", markersize=3, mfc="white", mec=line.get_color(), mew=0.7, markevery=0.08)
