@@ -97,6 +97,8 @@ def camera(task: Any, width: int, height: int) -> Iterator[Callable[[], np.ndarr
     def picture() -> np.ndarray:
         if travels:
             view.lookat[:2] = data.subtree_com[1, :2]
+        # First, as an endless floor is laid out around where the scene's camera is.
+        mujoco.mjv_updateCamera(model, data, view, scene)
         mujoco.mjv_updateScene(model, data, options, None, view, mujoco.mjtCatBit.mjCAT_ALL, scene)
         mujoco.mjr_render(viewport, scene, context)
         pixels = np.empty((height, width, 3), np.uint8)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from doubleq.data import published
 from doubleq.experiment.config import Config
@@ -13,6 +14,7 @@ from doubleq.experiment.plan import plan
 from doubleq.experiment.views import has_critic
 from doubleq.manifest import Manifest, PlannedRun
 from doubleq.records import RunFolder, snapshot_steps
+from doubleq.rendering import NoGraphicsError, find_backend
 from doubleq.seeds import named_stream
 
 # The final human-normalized score, and the final estimate less the true value.
@@ -39,7 +41,7 @@ def study(agents: list[str], envs: list[str], seeds: int, views: list[str], **mo
 
 
 def write_records(manifest: Manifest, results: Path, noise: float = 0.02) -> None:
-    for run in manifest.runs.values():
+    for run in (run for run in manifest.runs.values() if not run.published):
         folder = RunFolder(results / run.folder)
         folder.evaluation(run.evaluation_key).parent.mkdir(parents=True)
         folder.write_record(run.run.model_dump(mode="json") | MACHINE | {"seconds": 1.5, "finished": True})
@@ -84,3 +86,10 @@ def _evaluation(planned_run: PlannedRun, noise: float) -> pd.DataFrame:
             "valued_states": 100,
         }
     )
+
+
+def skip_without_opengl() -> None:
+    try:
+        find_backend()
+    except NoGraphicsError as error:
+        pytest.skip(str(error))

@@ -6,7 +6,7 @@ import unicodedata
 
 import numpy as np
 import pytest
-from analysis.synthetic import edit_evaluation, planned, study, write_records
+from analysis.synthetic import edit_evaluation, edit_record, planned, study, write_records
 from pypdf import PdfReader
 
 from doubleq.analysis.aggregate import aggregate
@@ -17,11 +17,25 @@ from doubleq.analysis.typeset import typeset
 from doubleq.analysis.views import VIEWS
 from doubleq.cli import jobs
 from doubleq.errors import DoubleqError
+from doubleq.experiment.archive import publish
+from doubleq.experiment.config import Config
 from doubleq.files import write_text
+from doubleq.records import RunFolder
 from doubleq.resources import resource
 
 AWKWARD = r"_a% & #1 $x$ \b {c} 体"
 TITLE = "Große Études: 100% ε 中"
+CONTROL_VIEWS = ["benchmark", "wall_clock", "critics", "gaits", "sensitivity"]
+ATARI_VIEWS = [view for view in VIEWS if view not in CONTROL_VIEWS]
+OWN_CODE = """
+import gymnasium
+from doubleq.agents.ppo import PPO
+
+class Mine(PPO):
+    def __init__(self, spaces, settings, rng, **options): ...
+
+gymnasium.register("Own_Pole-v0", entry_point="gymnasium.envs.classic_control:CartPoleEnv")
+"""
 
 
 def text_of(pdf):
@@ -47,7 +61,7 @@ def every_view(tmp_path_factory):
     ragged = {"agents": ["spr"], "envs": ["Pong"], "seeds": 1}
     manifest = planned(
         agents={"my_own": {"extends": "a2c", "label": AWKWARD}},
-        studies={"all_views": study(agents, ["Pong", "Boxing"], 2, list(VIEWS), title=TITLE, also=[ragged])},
+        studies={"all_views": study(agents, ["Pong", "Boxing"], 2, ATARI_VIEWS, title=TITLE, also=[ragged])},
     )
     write_records(manifest, results)
     runs = manifest.studies["all_views"].runs
@@ -61,7 +75,7 @@ def every_view(tmp_path_factory):
 def test_every_view_reaches_the_pdf(every_view):
     log = (every_view / "build" / "main.log").read_text(errors="replace")
     figures = {path.name for path in (every_view / "figures").iterdir()}
-    names = set(VIEWS) - {"statistics"} | {"aggregates", "profiles"}
+    names = set(ATARI_VIEWS) - {"statistics"} | {"aggregates", "profiles"}
     assert figures == {f"all_views-{name}.pdf" for name in names}
     assert [name for name in figures if f"figures/{name}" not in log] == []
     assert not re.search("Overfull|Missing character|Float too large", log)
@@ -85,6 +99,62 @@ def test_awkward_labels_reach_the_pdf(every_view):
     assert squeezed(f"No noisy, {label} and SPR") in text
     assert squeezed("Große Études: 100% ε [U+4E2D]") in text
     assert squeezed(label) in text_of(every_view / "figures" / "all_views-curves.pdf")
+
+
+@pytest.fixture(scope="module")
+def control_text(tmp_path_factory):
+    """The other views, with a user's own code and a published baseline, on a machine with no OpenGL."""
+    home = tmp_path_factory.mktemp("control")
+    results, folders = home / "results", {"results": str(home / "results"), "archive": str(home / "archive")}
+    (home / "pole.py").write_text(OWN_CODE)
+    earlier = planned(**folders, studies={"s": study(["sac"], ["Hopper-v5"], 2, ["curves"])})
+    write_records(earlier, results)
+    for run in earlier.runs.values():
+        edit_record(run, results, commit="abcdef" * 6)
+        RunFolder(results / run.folder).gait.write_text("time,qpos0\n0,0\n")
+        publish(run, Config(**folders))
+    own = {"extends": "ppo", "class": f"{home}/pole.py:Mine", "label": AWKWARD}
+    own["settings"] = {"options": {"Odd%key": "A&b #1"}}
+    agents, views = ["reinforce", "reinforce_baseline", "trpo", "ddpg", "td3"], CONTROL_VIEWS[:-1]
+    manifest = planned(
+        **folders,
+        agents={"mine": own},
+        studies={
+            "walk": study(agents, ["Hopper-v5"], 2, [*views, "values"], published=["sac"]),
+            "tune": study(
+                ["mine"], [f"{home}/pole.py:Own_Pole-v0"], 2, ["curves"], sweep={"discount": [0.5, 0.99]}
+            ),
+        },
+    )
+    write_records(manifest, results)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MUJOCO_GL", "disable")
+        scale = build(manifest, results)
+    log = (scale / "build" / "main.log").read_text(errors="replace")
+    assert not re.search("Overfull|Missing character|Float too large", log)
+    return text_of(scale / "report.pdf")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "On average DDPG overestimates",
+        "TD3\N{RIGHT SINGLE QUOTATION MARK}s bias is lower",
+        "Its tasks are the v3 versions and ours are v5",
+        "have no share in the table and enter no claim",
+        "There is no critic, and so no estimate, for REINFORCE. For SAC, the estimate includes",
+        "Those times are interpolated",
+        "The film strips of the gaits are missing",
+        "apt-get install libosmesa6",
+        "No poses are recorded for REINFORCE on Hopper-v5",
+        "The runs of SAC are published records, trained at commit abcdefabcdef",
+        "conjugate gradients solve",
+        "options.Odd%key A&b #1",
+        f"final score of {AWKWARD.replace('体', '[U+4F53]')} depends on discount",
+    ],
+)
+def test_the_report_on_control_says(control_text, words):
+    assert squeezed(words) in control_text
 
 
 def test_a_report_of_one_exact_experiment_marks_references_to_the_others(tmp_path):

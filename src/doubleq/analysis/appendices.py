@@ -49,18 +49,19 @@ def _changes(settings: dict[str, Any], earlier: list[dict[str, Any]]) -> str:
 
 
 def _assignments(settings: dict[str, Any]) -> str:
-    def spelled(value: Any) -> str:
-        if type(value) is int:
-            return number(value)
-        return escape(
-            value
-            if isinstance(value, str)
-            else "none"
-            if value is None
-            else json.dumps(value, ensure_ascii=False)
-        )
+    def name(key: str) -> str:
+        # Part by part, as `escape` would let a long name break anywhere.
+        return ".".join(map(escape, key.split(".")))
 
-    return "; ".join(rf"\texttt{{{escape(key)}}}~{spelled(value)}" for key, value in settings.items())
+    return "; ".join(rf"\texttt{{{name(key)}}}~{_spelled(value)}" for key, value in settings.items())
+
+
+def _spelled(value: Any) -> str:
+    if type(value) is int:
+        return number(value)
+    if value is None:
+        return "none"
+    return escape(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
 
 def provenance(runs: pd.DataFrame) -> str:

@@ -48,7 +48,7 @@ def _page(
             _panel(axes, curves[curves["env"] == env], group)
             time_axis(axes, env)
             drawing.panel_title(axes, study.env_title(env), columns)
-        grid[2 * index + 1, 0].set_ylabel("Return")
+        next(axes for axes in grid[2 * index + 1] if axes.axison).set_ylabel("Return")
     layout.set_height_ratios(heights)
     figure.set_figheight(sum(heights) + LABEL_INCHES * len(rows))
     return figure
@@ -75,6 +75,7 @@ def _panel(axes: Axes, curves: pd.DataFrame, group: Group) -> None:
     drawing.lines(axes, shown, group.looks, linewidth=1.1)
     if shown.empty:
         drawing.note(axes, "Not run")
+        axes.set_axis_off()
     for edge in ("line", "low", "high"):
         axes.update_datalim(curves[["time", edge]].to_numpy())
     axes.autoscale()

@@ -54,7 +54,7 @@ def lines(
         ax=axes,
         **options,
     )
-    opacity = 0.18 if len(looks) <= 4 else 0.1
+    opacity = 0.18 if len(looks) <= 5 else 0.1
     for agent, rows in curves.groupby("agent", sort=False):
         axes.fill_between(rows[x], rows["low"], rows["high"], color=looks[agent].color, alpha=opacity, lw=0)
     axes.set(xlabel="", ylabel="")

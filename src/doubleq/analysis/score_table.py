@@ -41,10 +41,10 @@ def task_table(
     study: Study, header: Sequence[str], cells: Callable[[str, str], list[str]], noun: str = "Task"
 ) -> str:
     """`cells(agent, env)` fills the columns of `header`."""
-    rows = []
+    rows: list[list[str]] = []
     for env in study.envs:
         for index, agent in enumerate(agent for agent in study.agents if (agent, env) in study.cells):
-            task = "" if index else escape(study.env_title(env))
+            task = "" if index else r"\addlinespace[3pt]" * bool(rows) + escape(study.env_title(env))
             rows.append([task, rf"\agentcell{{{study.label(agent)}}}", *cells(agent, env)])
     return floating_table([noun, "Agent", *header], rows, "ll" + "r" * len(header))
 

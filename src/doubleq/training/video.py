@@ -78,8 +78,10 @@ def _footage(run: Run, episode: Play) -> Iterator[tuple[Frames, float]]:
     if isinstance(bare, MujocoEnv):
         source, rate = camera(bare, *MUJOCO_SIZE), 1 / bare.dt
     else:
-        source, rate = _own_renderer(task.env, run.env), bare.metadata.get("render_fps")
-    rate = rate or MOST_FRAMES_A_SECOND
+        source, rate = (
+            _own_renderer(task.env, run.env),
+            bare.metadata.get("render_fps") or MOST_FRAMES_A_SECOND,
+        )
     stride = math.ceil(rate / MOST_FRAMES_A_SECOND)
     with task.env, source as picture:
         yield (picture() for step in episode(task) if step % stride == 0), rate / stride

@@ -1,6 +1,7 @@
 """The final score against the value of each setting that a study sweeps."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,8 +21,9 @@ from doubleq.analysis.style import new_figure
 ROWS_A_PAGE = 4
 LEAST_LOGARITHMIC_SPREAD = 8
 MOST_NAMED_NUMBERS = 6
+CHARACTERS_ACROSS = 66
 # How far agents are set apart, as a share of the axis, so that their intervals do not hide each other.
-DODGE = 0.025
+DODGE = 0.02
 
 
 def estimate(study: Study) -> dict[str, pd.DataFrame]:
@@ -64,7 +66,7 @@ def figures(study: Study) -> dict[str, Figure]:
 
 
 def _page(study: Study, rows: Sequence[tuple[pd.DataFrame, Sequence[str]]], columns: int) -> Figure:
-    figure, grid = new_figure(len(rows), columns, height=1.85 * len(rows), width=min(1, 0.6 * columns))
+    figure, grid = new_figure(len(rows), columns, height=2 * len(rows), width=min(1, 0.6 * columns))
     for (points, envs), panels in zip(rows, grid, strict=True):
         for env, axes in zip(envs, panels, strict=False):
             _panel(axes, study, points[points["env"] == env], columns)
@@ -81,12 +83,10 @@ def _panel(axes: Axes, study: Study, points: pd.DataFrame, columns: int) -> None
     points = points.assign(x=points["number"] if numeric else pd.factorize(points["setting_value"])[0])
     _value_axis(axes, points.drop_duplicates("x").sort_values("x"), numeric=numeric, columns=columns)
     scale, by_base = axes.xaxis.get_transform(), points.sort_values("x").groupby("base", sort=False)
-    step = DODGE * np.ptp(scale.transform(points["x"].to_numpy(float))) * (1 if numeric else 3)
-    for rank, (base, rows) in enumerate(by_base):
-        look, shift = (
-            study.base_looks[base],
-            step * (rank - (len(by_base) - 1) / 2) / max(1, len(by_base) / 3),
-        )
+    span = np.ptp(scale.transform(points["x"].to_numpy(float)))
+    shifts = DODGE * span * np.linspace(-1, 1, len(by_base)) * (len(by_base) > 1)
+    for shift, (base, rows) in zip(shifts, by_base, strict=True):
+        look = study.base_looks[base]
         x = scale.inverted().transform(scale.transform(rows["x"].to_numpy(float)) + shift)
         axes.vlines(x, rows["low"], rows["high"], color=look.color, linewidth=0.9)
         line = (0, look.dashes) if numeric else "none"
@@ -101,12 +101,12 @@ def _value_axis(axes: Axes, ticks: pd.DataFrame, *, numeric: bool, columns: int)
     if numeric and x.min() > 0 and x.max() >= LEAST_LOGARITHMIC_SPREAD * x.min():
         axes.set_xscale("log")
     places = axes.xaxis.get_transform().transform(x.to_numpy(float))
-    if numeric and (len(x) > MOST_NAMED_NUMBERS or np.diff(places).min() < 0.1 * np.ptp(places)):
+    narrowest_gap = np.diff(places).min() / np.ptp(places)
+    if numeric and (len(x) > MOST_NAMED_NUMBERS or narrowest_gap < 0.1):
         return
-    labels = (
-        [f"{each:g}" for each in x] if numeric else [drawing.plain(v, 16) for v in ticks["setting_value"]]
-    )
-    crowded = (max(map(len, labels)) + 1) * len(labels) > 75 / columns
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    texts = x.map("{:g}".format) if numeric else ticks["setting_value"]
+    labels = [drawing.plain(text, 16) for text in texts]
+    crowded = max(map(len, labels)) + 1 > narrowest_gap * CHARACTERS_ACROSS / columns
+    slant: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
     axes.set_xticks(x, labels, **slant)
     axes.xaxis.set_minor_locator(NullLocator())

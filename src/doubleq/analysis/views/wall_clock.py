@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
 from doubleq.analysis.bands import band
 from doubleq.analysis.captions import setup
@@ -16,6 +16,7 @@ from doubleq.analysis.study import Study
 
 # Where agents' training times differ by more than this factor, the axis is logarithmic.
 MOST_LINEAR_SPREAD = 5
+UNITS = {"Hours": 3600, "Minutes": 60, "Seconds": 1}
 
 
 def estimate(study: Study) -> dict[str, pd.DataFrame]:
@@ -53,15 +54,16 @@ def _logarithmic(study: Study) -> bool:
 
 def figures(study: Study) -> dict[str, Figure]:
     curves, logarithmic = study.table("time_curves"), _logarithmic(study)
-    unit, seconds = ("Hours", 3600) if curves["seconds"].max() > 5 * 3600 else ("Minutes", 60)
-    curves = curves.assign(time=curves["seconds"] / seconds)
+    longest = curves["seconds"].max()
+    unit = next((unit for unit, seconds in UNITS.items() if longest >= 2 * seconds), "Seconds")
+    curves = curves.assign(time=curves["seconds"] / UNITS[unit])
 
     def time_axis(axes: Axes, env: str) -> None:
         axes.set_xlabel(unit)
         if logarithmic:
             axes.set_xscale("log")
-            axes.xaxis.set_major_locator(LogLocator(numticks=6))
-            axes.xaxis.set(major_formatter=StrMethodFormatter("{x:g}"), minor_formatter=NullFormatter())
+            axes.xaxis.set_major_locator(LogLocator(numticks=10))
+            axes.xaxis.set(major_formatter=StrMethodFormatter("{x:g}"), minor_locator=NullLocator())
 
     return pages(
         "wall_clock", curve_rows(study, curves[curves["time"] > 0] if logarithmic else curves, time_axis)
