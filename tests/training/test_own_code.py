@@ -227,7 +227,7 @@ def test_an_edit_to_the_users_code_retrains_what_reaches_it(
 
 
 def test_options_have_their_types_however_they_arrive():
-    as_text, typed = planned(rate="1e-4", nesterov="false"), planned(rate=0.0001, nesterov=False)
+    as_text, typed = planned(rate="1e-4", nesterov="off"), planned(rate=0.0001, nesterov=False)
     assert as_text == typed and typed.run.settings.options == {"rate": 0.0001, "nesterov": False}
 
 

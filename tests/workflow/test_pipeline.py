@@ -234,3 +234,26 @@ def test_bad_config_too_little_memory_and_missing_tex_are_found_before_any_job(
     (line,) = (line for line in result.stderr.splitlines() if line.startswith("doubleq:"))
     assert result.returncode != 0 and message in line and "Traceback" not in result.stderr
     assert not (tmp_path / "r").exists()
+
+
+def test_the_docs_own_agent_is_swept_beside_a_published_baseline_and_mirrored(moved):
+    shutil.copytree(ROOT / "docs/examples", moved / "docs/examples")
+    assert command(*DOUBLEQ, "publish", *SMOKE, cwd=moved).returncode == 0
+    baseline = pd.read_csv(moved / "results/smoke/tables/scores.csv").query("agent == 'dqn' and seed == 0")
+    shutil.rmtree(moved / "results/runs")
+    study = "agents: maxmin, published: dqn, envs: Asterix, seeds: 1, sweep: {options.ensemble: [1, 2]}"
+    options = [*SMOKE, "wandb=offline", f"studies={{maxmin: {{{study}}}}}"]
+    snakemake(moved, "--configfile", "docs/examples/maxmin.yaml", *options)
+
+    assert sorted(path.name for path in moved.glob("results/runs/*")) == [
+        "maxmin",
+        "maxmin-options.ensemble-1",
+    ]
+    scores = pd.read_csv(moved / "results/smoke/tables/scores.csv")
+    assert (
+        scores.query("agent == 'dqn'").score.tolist() == baseline.query("study == 'rainbow'").score.tolist()
+    )
+    text = " ".join(page.extract_text() for page in PdfReader(moved / "results/smoke/report.pdf").pages)
+    assert "Maxmin DQN" in text and "Sensitivity" in text
+    assert len(list(moved.glob("results/runs/*/*/*/wandb/offline-run-*"))) == 2 * 2
+    assert list(moved.glob("results/smoke/wandb/offline-run-*"))

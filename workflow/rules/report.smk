@@ -42,6 +42,7 @@ rule aggregate:
 rule plot:
     input:
         rules.aggregate.output,
+        PACKAGE / "rendering.py",
         manifest=MANIFEST_FILE,
     output:
         report(directory(SCALE / "figures"), patterns=["{name}.pdf"], category="Figures"),

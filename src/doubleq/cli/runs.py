@@ -6,6 +6,7 @@ from typing import Any
 
 from doubleq.cli.options import given_config, parse_assignments
 from doubleq.errors import DoubleqError
+from doubleq.experiment.capacity import check_fits
 from doubleq.experiment.config import Config, layers
 from doubleq.experiment.environments import identify
 from doubleq.experiment.keys import keys_of
@@ -43,6 +44,7 @@ def train(
     folder = RunFolder(out or Path(user.results, planned.folder))
     kept = user.keep_finished and folder.record.exists()
     code_key = folder.read_record()["code_digest"] if kept else planned.code_key
+    check_fits({folder.path: planned.run}, user)
 
     from doubleq.training import loop
 

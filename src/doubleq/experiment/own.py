@@ -60,7 +60,7 @@ def _signature(function: Callable[..., Any]) -> inspect.Signature:
 def _typed(reference: str, name: str, value: Any, parameter: inspect.Parameter | None) -> Any:
     kind = parameter.annotation if parameter else inspect.Parameter.empty
     if kind is inspect.Parameter.empty or isinstance(kind, str):
-        kind = str if parameter and isinstance(parameter.default, str) else Any
+        kind = type(parameter.default) if parameter and isinstance(parameter.default, str | bool) else Any
     if str not in (kind, *typing.get_args(kind)) and isinstance(value, str):
         with suppress(DoubleqError):
             value = parsed if isinstance(parsed := parse_yaml(value), int | float) else value

@@ -37,6 +37,7 @@ class OwnState:
 
     def state_dict(self) -> dict[str, Any]:
         return {
+            "steps": self._agent.steps,
             "declared": self._pack(self._agent.state_dict(), "state_dict()"),
             "attributes": self._pack_attributes(),
             "generators": self._pack(global_generators(), "generators"),
