@@ -20,7 +20,7 @@ NATURE = (
     " replay_capacity=20000 optimizer=adam optimizer_epsilon=1e-8 max_gradient_norm=10"
 )
 WORKLOADS = {
-    "PPO, Hopper, 8 environments": "ppo Hopper-v5 --steps 81920",
+    "PPO, Hopper, 8 environments": "ppo Hopper-v5 --steps 81920 --set batch_size=64",
     "DQN, Pong, Nature network, 1 environment": NATURE,
     "DQN, Pong, Nature network, 8 environments": f"{NATURE} envs=8",
 }

@@ -236,7 +236,8 @@ def test_bad_config_too_little_memory_and_missing_tex_are_found_before_any_job(
     assert not (tmp_path / "r").exists()
 
 
-def test_the_docs_own_agent_is_swept_beside_a_published_baseline_and_mirrored(moved):
+def test_the_docs_own_agent_is_swept_beside_a_published_baseline_and_mirrored(moved, monkeypatch):
+    monkeypatch.setenv("WANDB_BASE_URL", "http://127.0.0.1:9")
     shutil.copytree(ROOT / "docs/examples", moved / "docs/examples")
     assert command(*DOUBLEQ, "publish", *SMOKE, cwd=moved).returncode == 0
     baseline = pd.read_csv(moved / "results/smoke/tables/scores.csv").query("agent == 'dqn' and seed == 0")
