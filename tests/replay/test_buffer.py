@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from doubleq.envs.base import Spaces, Transition
 from doubleq.replay.buffer import ReplayBuffer
+from doubleq.replay.frames import fill_from_file
 from doubleq.training import storage
 
 DISCOUNT = 0.9
@@ -98,3 +99,11 @@ def test_a_million_atari_transitions_take_about_seven_gigabytes():
     size, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert 7.0e9 < size * 1_000_000 / buffer.capacity < 7.1e9
+
+
+@pytest.mark.parametrize("piece_bytes", [1, 100, 5000, 10**6])
+def test_loading_in_pieces_copies_everything_and_leaves_the_source_whole(piece_bytes, monkeypatch):
+    monkeypatch.setattr("doubleq.replay.frames._PIECE_BYTES", piece_bytes)
+    saved, rows = np.arange(7007.0).reshape(1001, 7), np.zeros((1001, 7))
+    fill_from_file(rows, saved)
+    assert rows.ravel().tolist() == saved.ravel().tolist() == list(range(7007))

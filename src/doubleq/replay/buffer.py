@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from doubleq.envs.base import Spaces, Transition
-from doubleq.replay.frames import DeviceFrames, HostFrames
+from doubleq.replay.frames import DeviceFrames, HostFrames, fill_from_file
 
 
 class Batch(NamedTuple):
@@ -157,6 +157,6 @@ class ReplayBuffer:
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.added = state["added"]
         for name, column in self._columns().items():
-            column[:] = torch.as_tensor(state[name])
+            fill_from_file(column, state[name])
         finals = np.asarray(state["final_frames"]).copy()
         self._final_frames = dict(zip(np.flatnonzero(self._ended).tolist(), finals, strict=True))

@@ -1,10 +1,27 @@
 """Where replay keeps its observations, one frame to a row."""
 
+import ctypes
+import mmap
+import sys
 from typing import Any
 
 import cv2
 import numpy as np
 import torch
+
+_PIECE_BYTES = 2**27
+_MADV_PAGEOUT = 21
+
+
+def fill_from_file(rows: Any, saved: Any) -> None:
+    """Copies what is mapped from a checkpoint, letting go of each piece, which would else count as memory."""
+    saved = torch.as_tensor(saved)
+    count = max(1, _PIECE_BYTES * len(saved) // max(1, saved.nbytes))
+    for start in range(0, len(saved), count):
+        rows[start : start + count] = piece = saved[start : start + count]
+        if sys.platform == "linux" and piece.nbytes > _PIECE_BYTES // 2:
+            first_page = ctypes.c_void_p(piece.data_ptr() // mmap.PAGESIZE * mmap.PAGESIZE)
+            ctypes.CDLL(None).madvise(first_page, ctypes.c_size_t(piece.nbytes), _MADV_PAGEOUT)
 
 
 class HostFrames:
