@@ -45,7 +45,7 @@ def load(reference: str) -> Callable[..., Any]:
 
 @functools.cache
 def _run_file(path: Path) -> ModuleType:
-    spec = importlib.util.spec_from_file_location(f"own_{path.stem}", path)
+    spec = importlib.util.spec_from_file_location(f"_users_file_{path.stem}", path)
     assert spec and spec.loader
     sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

@@ -51,7 +51,7 @@ def changed_by(edit, tmp_path, root=("doubleq.training.trainer", "Trainer")):
         (("replay/buffer.py", "stops.cumsum(1) == stops", "~stops"), VALUE_BASED),
         (("envs/atari.py", "INTER_AREA", "INTER_LINEAR"), set(RUNS) - {"dqn vector", "ppo"}),
         (("envs/vector.py", "+= points", "-= points"), set(RUNS)),
-        (("maths/losses.py", "import torch\n", "import numpy as torch\n"), set(RUNS) - {"a2c"}),
+        (("maths/losses.py", "import torch\n", "import numpy as torch\n"), set(RUNS)),
         (("maths/losses.py", "import torch\n", "import torch\n\ntorch.manual_seed(1)\n"), set(RUNS)),
         (("maths/losses.py", "Half the square", "Half of the square"), set()),
         (("maths/targets.py", "# A masked sum", "\n\n    # One masked sum"), set()),
