@@ -8,6 +8,7 @@ from support import learn, on_policy_settings, play, vector_of
 from torch.nn.utils import parameters_to_vector
 
 from doubleq.agents.factory import make_agent
+from doubleq.maths.trust_region import natural_step
 
 either = pytest.mark.parametrize("make_env", [aiming, matching])
 
@@ -46,8 +47,6 @@ def test_every_accepted_step_keeps_within_the_bound_and_improves_the_surrogate(m
 @pytest.mark.parametrize("fault", [lambda step: -step, lambda step: step * 1e4, lambda step: step * np.nan])
 def test_a_failed_line_search_leaves_the_actor_as_it_was(make_env, fault, monkeypatch):
     agent = learn(make_env, on_policy_settings("trpo", steps=64, max_kl=1e-4))
-    from doubleq.agents.trpo import natural_step
-
     monkeypatch.setattr("doubleq.agents.trpo.natural_step", lambda *given: fault(natural_step(*given)))
     before = actor(agent)
     gain, kl, fraction, _ = agent.step_actor()
