@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from doubleq.maths.images import shift
@@ -18,7 +19,10 @@ def draw_augmentations(
 
 
 def augment(frames: Tensor, augmentations: Tensor) -> Tensor:
-    return shift(frames, augmentations[:, :2].long()) * augmentations[:, 2, None, None, None]
+    # Pixels move one element at a time, so a stack of four bytes is best taken as one word.
+    words = frames.view(torch.int32) if frames.shape[-1] % 4 == 0 else frames
+    shifted = shift(words, augmentations[:, :2].long()).view(frames.dtype)
+    return shifted * augmentations[:, 2, None, None, None]
 
 
 def draw_dropout(rng: np.random.Generator, count: int, shapes: Sequence[tuple[int, ...]]) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import inspect
 import logging
 import os
 import shlex
@@ -18,6 +19,7 @@ from torch import Tensor
 
 from doubleq.errors import DoubleqError
 from doubleq.files import locked
+from doubleq.networks import kernels
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +48,8 @@ def compile_function(
     graph, used = _trace(function, tensors)
     layouts = [(tensor.shape, tensor.stride(), tensor.dtype) for tensor in used]
     machine = (torch.__version__, torch.get_num_threads(), sorted(torch.cpu.get_capabilities().items()))
-    recipe = (graph.code, layouts, machine, compiler_version(), Path(__file__).read_bytes())
+    passes = inspect.getsource(_build), inspect.getsource(kernels.merge_repeats)
+    recipe = (graph.code, layouts, machine, compiler_version(), passes)
     key = hashlib.sha256(repr(recipe).encode()).hexdigest()
     package = user_cache_path("doubleq") / key[:32] / "function.pt2"
     with locked(package.parent, wait=True):
@@ -57,7 +60,7 @@ def compile_function(
     # The public loader imports all of Inductor, which takes seconds, and then calls this one.
     loader = torch._C._aoti.AOTIModelPackageLoader(str(package), "model", True, 1, -1)
     seconds_spent.append(time.monotonic() - start)
-    return functools.partial(loader.run, used)
+    return kernels.with_quickest_library(functools.partial(loader.run, used), graph.graph)
 
 
 def _trace(
@@ -67,7 +70,7 @@ def _trace(
     from torch.fx.experimental.proxy_tensor import make_fx
 
     before = [tensor.detach().clone() for tensor in tensors]
-    graph = make_fx(lambda *_: tuple(function()))(*tensors)
+    graph = make_fx(lambda *_: tuple(function()), kernels.DECOMPOSITIONS)(*tensors)
     used = []
     inputs = graph.graph.find_nodes(op="placeholder")
     for node, tensor, value in zip(inputs, tensors, before, strict=True):
@@ -85,23 +88,16 @@ def _trace(
     return graph, used
 
 
-def _merge_repeats(graph: torch.fx.Graph) -> None:
-    """Computes equal expressions once, such as the frames that both networks of Double DQN read."""
-    seen: dict[str, torch.fx.Node] = {}
-    for node in list(graph.nodes):
-        if node.op == "call_function" and node.all_input_nodes and not node.is_impure():
-            first = seen.setdefault(repr((node.target, node.args, node.kwargs)), node)
-            if first is not node:
-                node.replace_all_uses_with(first)
-                graph.erase_node(node)
-
-
 def _build(graph: torch.fx.GraphModule, inputs: Sequence[Tensor], package: Path) -> None:
     from torch.utils import cpp_extension
 
     partial = package.with_name("partial.pt2")
     options = {
-        "post_grad_custom_pre_pass": _merge_repeats,
+        "post_grad_custom_pre_pass": kernels.merge_repeats,
+        # Its patterns would hand the bias to the product, which then costs a pass over the outputs.
+        "pattern_matcher": False,
+        "cpp.enable_floating_point_contract_flag": "fast",
+        "cpp.use_decompose_tanh": True,
         # Skips slow trial builds, whose cut-off files would turn vector code off after a kill.
         "cpp.vec_isa_ok": True,
     }

@@ -9,6 +9,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from doubleq.networks.kernels import stored
+
 FEW_ROWS = 4
 
 
@@ -77,8 +79,8 @@ class Convolution(Dense):
         blocks = x[:, : size * stride, : size * stride].reshape(count, size, stride, size, stride, -1)
         blocks = blocks.transpose(2, 3).contiguous()
         if stride > 1 and not blocks.requires_grad:
-            # This view makes the compiler copy whole runs of pixels. Otherwise it indexes them one by one.
-            blocks = blocks.as_strided(blocks.shape, blocks.stride())
+            # The compiler then copies whole runs of pixels. Otherwise it indexes them one by one.
+            blocks = stored(blocks)
         folded = blocks.flatten(3)
         if kernel == 1:
             return super().forward(folded)

@@ -1,11 +1,15 @@
 """Optimisers whose state is all tensors, so that their step compiles with the loss."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import torch
 from torch import Tensor, nn
 
+from doubleq.networks.kernels import stored
 from doubleq.settings import AgentSettings
+
+# Takes a gradient, updates its running mean and mean square, and returns the step for a learning rate of 1.
+Direction = Callable[[Tensor, Tensor, Tensor], Tensor]
 
 
 class Optimizer(nn.Module):
@@ -24,23 +28,19 @@ class Optimizer(nn.Module):
             self.register_buffer(f"square_{index}", torch.zeros_like(weight))
 
     def minimize(self, loss: Tensor, annealing: Tensor | float = 1.0) -> None:
-        learning_rate = self.learning_rate * annealing
+        learning_rate = stored(self.learning_rate * annealing)
         gradients = torch.autograd.grad(loss, self._weights)
         with torch.no_grad():
             if self._max_norm:
                 norm = torch.stack([gradient.square().sum() for gradient in gradients]).sum().sqrt()
-                factor = (self._max_norm / (norm + 1e-6)).clamp(max=1)
+                factor = stored((self._max_norm / (norm + 1e-6)).clamp(max=1))
                 gradients = tuple(gradient * factor for gradient in gradients)
-            self._begin_step()
+            direction = self._begin_step()
             for index, (weight, gradient) in enumerate(zip(self._weights, gradients, strict=True)):
                 mean, square = self.get_buffer(f"mean_{index}"), self.get_buffer(f"square_{index}")
-                weight -= learning_rate * self._direction(gradient, mean, square)
+                weight -= learning_rate * direction(gradient, mean, square)
 
-    def _begin_step(self) -> None:
-        pass
-
-    def _direction(self, gradient: Tensor, mean: Tensor, square: Tensor) -> Tensor:
-        """Updates the running moments in place, and returns the step for a learning rate of 1."""
+    def _begin_step(self) -> Direction:
         raise NotImplementedError
 
 
@@ -55,15 +55,18 @@ class Adam(Optimizer):
         self.register_buffer("mean_mass", torch.zeros(()))
         self.register_buffer("square_mass", torch.zeros(()))
 
-    def _begin_step(self) -> None:
+    def _begin_step(self) -> Direction:
         # These equal 1 - decay^steps. Written as powers, they would be worked out again for every weight.
         self.mean_mass += 0.1 * (1 - self.mean_mass)
         self.square_mass += 0.001 * (1 - self.square_mass)
+        mean_correction, square_correction = stored(1 / self.mean_mass), stored(1 / self.square_mass)
 
-    def _direction(self, gradient: Tensor, mean: Tensor, square: Tensor) -> Tensor:
-        mean += 0.1 * (gradient - mean)
-        square += 0.001 * (gradient.square() - square)
-        return mean * (1 / self.mean_mass) / ((square * (1 / self.square_mass)).sqrt() + self._epsilon)
+        def direction(gradient: Tensor, mean: Tensor, square: Tensor) -> Tensor:
+            mean += 0.1 * (gradient - mean)
+            square += 0.001 * (gradient.square() - square)
+            return mean * mean_correction / ((square * square_correction).sqrt() + self._epsilon)
+
+        return direction
 
 
 class RMSProp(Optimizer):
@@ -72,6 +75,9 @@ class RMSProp(Optimizer):
     def __init__(self, parameters: Iterable[Tensor], settings: AgentSettings, learning_rate: float) -> None:
         super().__init__(parameters, settings, learning_rate)
         self._rate, self._centered = 1 - settings.rmsprop_decay, settings.optimizer == "centered_rmsprop"
+
+    def _begin_step(self) -> Direction:
+        return self._direction
 
     def _direction(self, gradient: Tensor, mean: Tensor, square: Tensor) -> Tensor:
         square += self._rate * (gradient.square() - square)

@@ -41,6 +41,8 @@ class ReplayBuffer:
         self._shape = spaces.observation_shape
         self._stack = self._shape[-1] if spaces.pixels else 1
         self._envs, self._n_step, self._sequence_steps = envs, n_step, sequence_steps
+        # How many steps from a transition each frame lies: of its observation, and of the next.
+        self._offsets = [np.arange(1 - self._stack, 1)[:, None] + later for later in (0, 1)]
         self._powers = discount ** np.arange(n_step + 1)
         self.capacity = capacity // envs * envs
         self.added = 0
@@ -75,14 +77,14 @@ class ReplayBuffer:
     def add(self, transition: Transition) -> None:
         start = self.added % self.capacity
         row = slice(start, start + self._envs)
-        if self.added:
+        if self.added and self._stack > 1:
             above = (start - self._envs) % self.capacity
             previous = slice(above, above + self._envs)
             earlier = np.minimum(self._earlier_frames[previous] + 1, self._stack - 1)
             self._earlier_frames[row] = earlier * ~self._ended[previous]
-        for env in np.flatnonzero(self._ended[row]).tolist():
+        for env in self._ended[row].nonzero()[0].tolist():
             del self._final_frames[start + env]
-        for env in np.flatnonzero(transition.ended).tolist():
+        for env in transition.ended.nonzero()[0].tolist():
             self._final_frames[start + env] = self._newest_frames(transition.next_observation)[env].copy()
         self._frames.rows[row] = self._frames.receive(self._newest_frames(transition.observation))
         self._actions[row] = transition.action
@@ -94,14 +96,16 @@ class ReplayBuffer:
     def batch(self, indices: np.ndarray) -> Batch:
         """The transitions at `indices` [B], which are all `ready`. Slots serve as indices too."""
         slots = indices % self.capacity
-        window, alive = self._window(slots, self._n_step)
-        lengths = alive.sum(1)
-        last = self._shift(slots, lengths - 1)
+        reward, length, last = self._rewards[slots], 1, slots
+        if self._n_step > 1:
+            window, alive = self._window(slots, self._n_step)
+            reward, length = (self._rewards[window] * alive) @ self._powers[:-1], alive.sum(1)
+            last = self._shift(slots, length - 1)
         batch = Batch(
             observation=self._observations(slots, after_action=False),
-            action=self._actions[slots],
-            reward=(self._rewards[window] * alive * self._powers[:-1]).sum(1),
-            discount=self._powers[lengths] * ~self._terminal[last],
+            action=self._actions.take(slots, axis=0),
+            reward=reward,
+            discount=np.where(self._terminal[last], 0, self._powers[length]),
             next_observation=self._observations(last, after_action=True),
         )
         if not self._sequence_steps:
@@ -127,12 +131,14 @@ class ReplayBuffer:
         return window, stops.cumsum(1) == stops
 
     def _observations(self, slots: np.ndarray, *, after_action: bool) -> np.ndarray:
-        offsets = np.arange(1 - self._stack, 1)[:, None] + after_action
-        in_episode = offsets >= -self._earlier_frames[slots]
-        planes = self._frames.gather(np.where(in_episode, self._shift(slots, offsets), self.capacity))
-        if after_action:
-            for sample in np.flatnonzero(self._ended[slots]):
-                planes[-1, sample] = self._frames.receive(self._final_frames[int(slots[sample])])
+        offsets = self._offsets[after_action]
+        frames = self._shift(slots, offsets)
+        if self._stack > 1:
+            frames[offsets < -self._earlier_frames[slots]] = self.capacity
+        planes = self._frames.gather(frames)
+        if after_action and len(ended := self._ended[slots].nonzero()[0]):
+            finals = [self._final_frames[slot] for slot in slots[ended].tolist()]
+            planes[-1, ended] = self._frames.receive(np.array(finals))
         return self._frames.interleave(planes).reshape(len(slots), *self._shape)
 
     def _columns(self) -> dict[str, Any]:

@@ -33,12 +33,12 @@ class HostFrames:
         return frames
 
     def gather(self, indices: np.ndarray) -> Any:
-        return self.rows[indices]
+        return self.rows.take(indices, axis=0)
 
     def interleave(self, planes: Any) -> Any:
         """[stack, B, size] to [B, size, stack]."""
         # OpenCV interleaves bytes many times faster than NumPy or a compiled graph does.
-        return cv2.merge(list(planes))
+        return cv2.merge(list(planes)) if len(planes) > 1 else planes[0]
 
 
 class DeviceFrames(HostFrames):

@@ -17,7 +17,7 @@ from doubleq.networks.tensor_function import can_compile
 from doubleq.settings import AgentSettings
 
 PACKAGES = ("doubleq", "torch", "numpy", "gymnasium", "ale-py", "mujoco")
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_MXFAST, _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = 1, -1, -3
 
 
 def prepare_process() -> None:
@@ -25,6 +25,7 @@ def prepare_process() -> None:
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     route_mujoco_warnings()
+    _stop_mujoco_profiler()
     # The same for a GPU's convolutions and products, which also must not round fp32 to fewer bits.
     torch.backends.cudnn.deterministic = True
     torch.backends.cudnn.allow_tf32 = False
@@ -34,6 +35,15 @@ def prepare_process() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**30)
         libc.mallopt(_M_MMAP_THRESHOLD, 2**25)
+        # Each large request would first merge the small blocks that oneDNN has just freed.
+        libc.mallopt(_M_MXFAST, 0)
+
+
+def _stop_mujoco_profiler() -> None:
+    """Its clock takes a quarter of a physics step, and `set_mjcb_time(None)` only restores that clock."""
+    from mujoco import _functions
+
+    ctypes.c_void_p.in_dll(ctypes.CDLL(_functions.__file__), "mjcb_time").value = None
 
 
 def describe_machine(settings: AgentSettings, device: torch.device) -> dict[str, Any]:

@@ -1,0 +1,70 @@
+"""Steers compiled code to the processor's quickest kernels. The maths stays the same."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+aten = torch.ops.aten
+
+# In multiply-adds. oneDNN takes as long to set up a call as a plain loop takes over a small product.
+SMALL_PRODUCT, LARGE_PRODUCT = 2**20, 2**22
+THIN_SIDE = 8
+
+
+def stored(x: Tensor) -> Tensor:
+    """Makes the compiler work `x` out once, into memory, rather than again inside each loop that reads it."""
+    x = x.contiguous()
+    return x.as_strided(x.shape, x.stride())
+
+
+def _thin_product(a: Tensor, b: Tensor) -> Any:
+    """As a plain loop, such a product fuses with the activation, noise or conversion beside it."""
+    sides = (*a.shape, b.shape[1])
+    thin = min(sides) == 1 or (min(sides) <= THIN_SIDE and math.prod(sides) <= SMALL_PRODUCT)
+    if not (thin and a.dtype in (torch.float32, torch.bfloat16)):
+        return NotImplemented
+    return (a.float()[:, :, None] * b.float()).sum(1).to(a.dtype)
+
+
+DECOMPOSITIONS: dict[Any, Callable[..., Any]] = {aten.mm.default: _thin_product}
+
+
+def merge_repeats(graph: torch.fx.Graph) -> None:
+    """Computes equal expressions once, such as the frames that both networks of Double DQN read."""
+    seen: dict[str, torch.fx.Node] = {}
+    for node in list(graph.nodes):
+        if node.op == "call_function" and node.all_input_nodes and not node.is_impure():
+            first = seen.setdefault(repr((node.target, node.args, node.kwargs)), node)
+            if first is not node:
+                node.replace_all_uses_with(first)
+                graph.erase_node(node)
+
+
+def with_quickest_library(
+    run: Callable[[], list[Tensor]], graph: torch.fx.Graph
+) -> Callable[[], list[Tensor]]:
+    """Sends large fp32 products to oneDNN where torch's default, MKL, runs at half speed: on AMD's AVX-512.
+
+    The only switch for that also allows rounding to bf16, which oneDNN does on AMX alone.
+    """
+    capabilities = torch.cpu.get_capabilities()
+    products = (
+        [operand.meta["val"] for operand in node.args]
+        for node in graph.find_nodes(op="call_function", target=aten.mm.default)
+    )
+    large = any(a.dtype == torch.float32 and a.numel() * b.shape[1] >= LARGE_PRODUCT for a, b in products)
+    if not (large and capabilities.get("avx512_bf16") and not capabilities.get("amx_bf16")):
+        return run
+
+    def run_on_onednn() -> list[Tensor]:
+        matmul = torch.backends.mkldnn.matmul
+        before, matmul.fp32_precision = matmul.fp32_precision, "bf16"
+        try:
+            return run()
+        finally:
+            matmul.fp32_precision = before
+
+    return run_on_onednn
