@@ -33,8 +33,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
+# Choose what to time as in: make bench ARGS="agents --only PPO SAC --repeats 5". ARGS=--help lists the options.
 bench: $(INSTALLED) .venv/peers/installed
-	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python benchmarks/compare.py .venv/peers/bin/python $(ARGS)
+	$(BIN)/python -m benchmarks --peers .venv/peers $(ARGS)
 
 .venv/peers/installed: benchmarks/peers.txt $(INSTALLED)
 	$(PYTHON) -m venv --clear .venv/peers
