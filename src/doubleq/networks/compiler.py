@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import inspect
 import logging
 import os
 import shlex
@@ -20,6 +19,7 @@ from torch import Tensor
 from doubleq.errors import DoubleqError
 from doubleq.files import locked
 from doubleq.networks import kernels
+from doubleq.networks.recording import Recording, restoring
 
 log = logging.getLogger(__name__)
 
@@ -45,47 +45,37 @@ def compile_function(
     Compiling ahead of time skips the guards of `torch.compile`, which cost more than a small network.
     """
     start = time.monotonic()
-    graph, used = _trace(function, tensors)
-    layouts = [(tensor.shape, tensor.stride(), tensor.dtype) for tensor in used]
+    recording = Recording(function, tensors)
+    used = [tensor.detach() for tensor in recording.used]
     machine = (torch.__version__, torch.get_num_threads(), sorted(torch.cpu.get_capabilities().items()))
-    passes = inspect.getsource(_build), inspect.getsource(kernels.merge_repeats)
-    recipe = (graph.code, layouts, machine, compiler_version(), passes)
-    key = hashlib.sha256(repr(recipe).encode()).hexdigest()
+    passes = [Path(file).read_bytes() for file in (__file__, kernels.__file__)]
+    key = hashlib.sha256(repr((recording.steps, machine, compiler_version(), passes)).encode()).hexdigest()
     package = user_cache_path("doubleq") / key[:32] / "function.pt2"
     with locked(package.parent, wait=True):
         if not package.exists():
             log.info("compiling %s, once for this machine", name)
-            _build(graph, used, package)
+            _build(_trace(function, recording.used), used, package)
             log.info("compiled in %.0f s", time.monotonic() - start)
     # The public loader imports all of Inductor, which takes seconds, and then calls this one.
     loader = torch._C._aoti.AOTIModelPackageLoader(str(package), "model", True, 1, -1)
     seconds_spent.append(time.monotonic() - start)
-    return kernels.with_quickest_library(functools.partial(loader.run, used), graph.graph)
+    run = functools.partial(loader.run, used)
+    return kernels.on_quickest_library(run) if recording.has_large_fp32_product else run
 
 
-def _trace(
-    function: Callable[[], Sequence[Tensor]], tensors: Sequence[Tensor]
-) -> tuple[torch.fx.GraphModule, list[Tensor]]:
-    """The graph of one call, backward pass included, and the tensors that it takes. Leaves them unchanged."""
+def _trace(function: Callable[[], Sequence[Tensor]], tensors: Sequence[Tensor]) -> torch.fx.GraphModule:
+    """The graph of one call, backward pass included. It takes `tensors`, which are left unchanged."""
     from torch.fx.experimental.proxy_tensor import make_fx
 
-    before = [tensor.detach().clone() for tensor in tensors]
-    graph = make_fx(lambda *_: tuple(function()), kernels.DECOMPOSITIONS)(*tensors)
-    used = []
-    inputs = graph.graph.find_nodes(op="placeholder")
-    for node, tensor, value in zip(inputs, tensors, before, strict=True):
-        tensor.detach().copy_(value)
-        if node.users:
-            used.append(tensor.detach())
-        else:
-            graph.graph.erase_node(node)
+    with restoring(tensors):
+        graph = make_fx(lambda *_: tuple(function()), kernels.DECOMPOSITIONS)(*tensors)
     if graph.graph.find_nodes(op="get_attr"):
         raise TypeError(
             "a compiled function would freeze a tensor that is not a parameter, buffer or argument"
         )
     graph.graph.set_codegen(torch.fx.graph.CodeGen())
     graph.recompile()
-    return graph, used
+    return graph
 
 
 def _build(graph: torch.fx.GraphModule, inputs: Sequence[Tensor], package: Path) -> None:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from doubleq.errors import DoubleqError
+from doubleq.networks.recording import restoring
 
 CPU = torch.device("cpu")
 WARM_UP_CALLS = 3
@@ -36,20 +37,17 @@ def capture_graph(
 
     Noise and weights are among those tensors, so each replay sees their present values.
     """
-    before = [tensor.detach().clone() for tensor in tensors]
-    # Libraries set up their workspaces on first use, which cannot be captured.
-    stream = torch.cuda.Stream()
-    stream.wait_stream(torch.cuda.current_stream())
-    with torch.cuda.stream(stream):
-        for _ in range(WARM_UP_CALLS):
-            function()
-    torch.cuda.current_stream().wait_stream(stream)
-    graph = torch.cuda.CUDAGraph()
-    gc.collect()  # Freeing an earlier agent's graph during the capture would spoil it.
-    with torch.cuda.graph(graph, stream=stream):
-        outputs = function()
-    for tensor, value in zip(tensors, before, strict=True):
-        tensor.detach().copy_(value)
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    with restoring(tensors):
+        # Libraries set up their workspaces on first use, which cannot be captured.
+        stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(stream):
+            for _ in range(WARM_UP_CALLS):
+                function()
+        torch.cuda.current_stream().wait_stream(stream)
+        gc.collect()  # Freeing an earlier agent's graph during the capture would spoil it.
+        with torch.cuda.graph(graph, stream=stream):
+            outputs = function()
 
     def replay() -> Sequence[Tensor]:
         graph.replay()

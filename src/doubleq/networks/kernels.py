@@ -1,7 +1,7 @@
 """Steers compiled code to the processor's quickest kernels. The maths stays the same."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -43,20 +43,20 @@ def merge_repeats(graph: torch.fx.Graph) -> None:
                 graph.erase_node(node)
 
 
-def with_quickest_library(
-    run: Callable[[], list[Tensor]], graph: torch.fx.Graph
-) -> Callable[[], list[Tensor]]:
-    """Sends large fp32 products to oneDNN where torch's default, MKL, runs at half speed: on AMD's AVX-512.
+def is_large_fp32_product(operation: Any, operands: Sequence[Any]) -> bool:
+    if operation is not aten.mm.default:
+        return False
+    a, b = operands
+    return a.dtype == torch.float32 and a.numel() * b.shape[1] >= LARGE_PRODUCT
+
+
+def on_quickest_library(run: Callable[[], list[Tensor]]) -> Callable[[], list[Tensor]]:
+    """Sends fp32 products to oneDNN where torch's default, MKL, runs at half speed: on AMD's AVX-512.
 
     The only switch for that also allows rounding to bf16, which oneDNN does on AMX alone.
     """
     capabilities = torch.cpu.get_capabilities()
-    products = (
-        [operand.meta["val"] for operand in node.args]
-        for node in graph.find_nodes(op="call_function", target=aten.mm.default)
-    )
-    large = any(a.dtype == torch.float32 and a.numel() * b.shape[1] >= LARGE_PRODUCT for a, b in products)
-    if not (large and capabilities.get("avx512_bf16") and not capabilities.get("amx_bf16")):
+    if not capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"):
         return run
 
     def run_on_onednn() -> list[Tensor]:

@@ -1,0 +1,55 @@
+"""The operations of one call, which name its compiled code. Tracing them would import all of Dynamo."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from torch import Tensor
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves, tree_map_only
+
+from doubleq.networks.kernels import is_large_fp32_product
+
+
+@contextmanager
+def restoring(tensors: Sequence[Tensor]) -> Iterator[None]:
+    """Undoes whatever a trial call does to `tensors`."""
+    before = [tensor.detach().clone() for tensor in tensors]
+    try:
+        yield
+    finally:
+        for tensor, value in zip(tensors, before, strict=True):
+            tensor.detach().copy_(value)
+
+
+class Recording(TorchDispatchMode):
+    """Two functions with equal `steps` compute the same from the tensors that they use."""
+
+    def __init__(self, function: Callable[[], Sequence[Tensor]], tensors: Sequence[Tensor]) -> None:
+        super().__init__()
+        self.steps: list[str] = []
+        self.has_large_fp32_product = False
+        # Holding each tensor keeps its id from passing to another.
+        self._numbered: dict[int, tuple[int, Tensor]] = {}
+        with restoring(tensors), self:
+            self._note(function())
+        given = {id(tensor) for tensor in tensors}
+        self.used = [tensor for key, (_, tensor) in self._numbered.items() if key in given]
+        self.steps.append(repr([self._describe(tensor) for tensor in self.used]))
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False
+
+    def __torch_dispatch__(self, operation: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+        outputs = operation(*args, **kwargs or {})
+        self._note((operation, args, kwargs, tree_leaves(outputs)))
+        self.has_large_fp32_product |= is_large_fp32_product(operation, args)
+        return outputs
+
+    def _note(self, step: Any) -> None:
+        self.steps.append(repr(tree_map_only(Tensor, self._describe, step)))
+
+    def _describe(self, tensor: Tensor) -> tuple[Any, ...]:
+        number, _ = self._numbered.setdefault(id(tensor), (len(self._numbered), tensor))
+        return number, tensor.shape, tensor.stride(), tensor.dtype
