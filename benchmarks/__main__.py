@@ -14,6 +14,7 @@ SECTIONS = {
     "startup": "benchmarks.startup:run",
     "replay": "benchmarks.replay:run",
     "cores": "benchmarks.cores:run",
+    "precision": "benchmarks.precision:run",
 }
 
 

@@ -28,7 +28,7 @@ def note(text: str) -> None:
 
 def figure(value: float) -> str:
     """At least three significant digits."""
-    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+    return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:#.3g}"
 
 
 def spread(values: Sequence[float]) -> str:

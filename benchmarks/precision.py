@@ -1,0 +1,60 @@
+"""The section `precision`: whether bf16 learns as well as fp32, and measures the same overestimation."""
+
+from argparse import Namespace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.output import figure, is_chosen, note, row, start_table
+from benchmarks.processes import DOUBLEQ, ROOT, run_child
+from benchmarks.workloads import Workload
+from doubleq.analysis.collect import snapshot_means
+from doubleq.analysis.intervals import mean_difference
+from doubleq.records import RunFolder
+
+# The runs are kept, so that a stopped comparison carries on.
+FOLDER = ROOT / "results" / "precision"
+SEEDS = range(4)
+WORKLOADS = (
+    Workload("DQN, Asterix, 150,000 steps", "dqn", "ALE/Asterix-v5", ("steps=150000",)),
+    Workload("SAC, HalfCheetah, 50,000 steps", "sac", "HalfCheetah-v5", ("steps=50000",)),
+)
+
+
+def run(options: Namespace) -> None:
+    start_table(
+        "bf16 against fp32",
+        f"The last snapshot of {len(SEEDS)} seeds, with the desk scale's settings. The interval is Welch's, at 95%.",
+        *("Work", "Quantity", "bf16, by seed", "fp32, by seed", "bf16 less fp32"),
+    )
+    for workload in WORKLOADS:
+        if is_chosen(workload.name, options.only):
+            sides = [
+                pd.DataFrame([_outcome(workload, precision, seed) for seed in SEEDS])
+                for precision in ("bf16", "fp32")
+            ]
+            for quantity in sides[0]:
+                _print_row(workload.name, quantity, *(side[quantity].to_numpy() for side in sides))
+
+
+def _outcome(workload: Workload, precision: str, seed: int) -> dict[str, float]:
+    folder = Path(FOLDER, f"{workload.agent}-{precision}-{seed}")
+    settings = [*workload.assignments, f"precision={precision}", "snapshots=1"]
+    run_child(
+        [*DOUBLEQ, "train", workload.agent, workload.env, "--seed", seed, "--out", folder, "--set", *settings]
+    )
+    run_child([*DOUBLEQ, "evaluate", folder])
+    last = snapshot_means(pd.read_csv(RunFolder(folder).latest_evaluation)).iloc[-1]
+    outcome = {
+        "Score": last["score"],
+        "Estimate less true value": last["value_estimate"] - last["true_value"],
+    }
+    note(f"{folder.name}: {outcome}")
+    return outcome
+
+
+def _print_row(name: str, quantity: str, bf16: np.ndarray, fp32: np.ndarray) -> None:
+    value, low, high = mean_difference([bf16], [fp32])
+    by_seed = ("; ".join(map(figure, side)) for side in (bf16, fp32))
+    row(name, quantity, *by_seed, f"{figure(value)} [{figure(low)}, {figure(high)}]")
