@@ -1,5 +1,6 @@
 """Checks the config, and names what the rules share."""
 
+import functools
 import shlex
 import threading
 import time
@@ -77,9 +78,23 @@ def run_folder(wildcards):
     return str(RESULTS / wildcards.run)
 
 
+@functools.cache
+def markers_to_check():
+    """Snakemake spends a millisecond or so on each job, finished or not, and the full scale has 8,000.
+
+    So the newest of the finished stands for them all, unless they are to be forced, listed or reported on.
+    """
+    markers = [RESULTS / folder / f"done/evaluate-{key}" for folder, key in EVALUATIONS]
+    markers += [RESULTS / folder / "done" for folder in MANIFEST.exact.values()]
+    if not workflow.execution_settings or workflow.dag_settings.forceall or workflow.dag_settings.forcerun:
+        return markers
+    times = {marker: marker.stat().st_mtime_ns for marker in markers if marker.exists()}
+    newest = max(times, key=times.get, default=None)
+    return [marker for marker in markers if marker not in times or marker == newest]
+
+
 def result_markers(wildcards):
-    evaluations = [RESULTS / folder / f"done/evaluate-{key}" for folder, key in EVALUATIONS]
-    return evaluations + [RESULTS / folder / "done" for folder in MANIFEST.exact.values()]
+    return markers_to_check()
 
 
 def by_folder(folders):

@@ -34,10 +34,13 @@ class Roots(NamedTuple):
     def find(self, module: str) -> Path | None:
         """None for a library."""
         root = self.source if module.partition(".")[0] == PACKAGE else self.own
-        if root is None:
-            return None
-        stem = root.joinpath(*module.split("."))
-        return next(filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py"))), None)
+        return root and _file_of(root, module)
+
+
+@functools.cache
+def _file_of(root: Path, module: str) -> Path | None:
+    stem = root.joinpath(*module.split("."))
+    return next(filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py"))), None)
 
 
 def code_digest(

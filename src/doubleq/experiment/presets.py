@@ -11,6 +11,8 @@ from doubleq.experiment.own import agent_options
 from doubleq.experiment.validation import validate
 from doubleq.settings import ALGORITHMS, Settings
 
+_SILENT = Preset()  # Of a layer that does not mention the agent.
+
 
 def merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
     """Merges nested mappings. The key `a.b` stands for `b` inside `a`."""
@@ -33,7 +35,7 @@ class Presets:
 
     def field(self, agent: str, field: str) -> Any:
         """What the last layer to do so says of this agent itself."""
-        given = [getattr(layer.agents.get(agent, Preset()), field) for layer in reversed(self._layers)]
+        given = [getattr(layer.agents.get(agent, _SILENT), field) for layer in reversed(self._layers)]
         return next(filter(None, given), None)
 
     def lineage(self, agent: str) -> list[str]:
@@ -79,7 +81,7 @@ class Presets:
         values: dict[str, Any] = {"protocol": {}} if env.game else dict(env.settings)
         for layer in self._layers:
             for name in self.lineage(agent):
-                preset = layer.agents.get(name, Preset())
+                preset = layer.agents.get(name, _SILENT)
                 values = merge(merge(values, preset.settings), preset.atari if env.game else preset.vector)
             if layer is not self._layers[-1]:
                 values = merge(values, layer.settings)
