@@ -27,7 +27,7 @@ def sampled_claims(tables: Mapping[str, pd.DataFrame]) -> list[Claim]:
     return [
         Claim(
             "estimators.two_actions",
-            "The larger of two sample means has bias 1/sqrt(pi n) (worst deviation)",
+            "The larger of two sample means has bias 1/√(πn) (worst deviation)",
             "Mannor et al. 2007; closed form",
             near(0, 0.01),
             worst_deviation(select(tables["estimators_two_actions"], estimator=SINGLE_NAME)),
@@ -71,7 +71,7 @@ def theorem_claims(cases: pd.DataFrame) -> list[Claim]:
     return [
         Claim(
             "estimators.bound_holds",
-            "Zero-sum errors have a maximum of at least sqrt(C/(m-1)) (least found / bound)",
+            "Zero-sum errors have a maximum of at least √(C/(m\N{MINUS SIGN}1)) (least found / bound)",
             THEOREM,
             Expected("at least 1", 1 - ROUNDING, np.inf),
             Estimate.exact((cases["least_found"] / cases["bound"]).min()),
