@@ -30,5 +30,7 @@ onstart:
 
 
 onsuccess:
-    if Path(REPORT).exists():
+    if any(each.rule.name == "published" for each in workflow.dag.jobs):
+        print(f"The report is {ARCHIVE / 'report.pdf'}", file=sys.stderr)
+    elif Path(REPORT).exists():
         print(f"The report is {REPORT}", file=sys.stderr)

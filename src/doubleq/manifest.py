@@ -1,6 +1,7 @@
 """What one report covers: the link from a config to the analysis, which then reads only records."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import Literal
 
 from doubleq.settings import Run, Schema
@@ -55,11 +56,26 @@ class PlannedStudy(Schema):
     sweep: tuple[SweepPoint, ...] = ()
 
 
+class OmittedStudy(Schema):
+    """The agents that a study's config has and its report lacks."""
+
+    title: str
+    labels: tuple[str, ...]
+    whole: bool  # The study has no section at all.
+
+
 class Manifest(Schema):
     scale: str
     agents: dict[str, AgentStyle]
     studies: dict[str, PlannedStudy]
     exact: dict[str, str]  # Each experiment's folder, relative to the results folder.
+    of_archive: bool = False  # The archive stands for the results folder, and holds the report too.
+    omitted_studies: tuple[OmittedStudy, ...] = ()
+    omitted_exact: tuple[str, ...] = ()
+
+    def report_folder(self, results: Path) -> Path:
+        """Where the tables, the figures and the PDF go."""
+        return results if self.of_archive else results / self.scale
 
     @property
     def runs(self) -> dict[str, PlannedRun]:

@@ -15,25 +15,17 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 from pypdf import PdfReader
 from support import DOUBLEQ, command, records, wait_until
+from workflow.projects import ROOT, SNAKEMAKE, copy_project, edit, first_page, snakemake
 
-ROOT = Path(__file__).parents[2]
-SNAKEMAKE = [sys.executable, "-m", "snakemake"]
+REPORT = "results/smoke/report.pdf"
 SMOKE = ["--config", "scale=smoke"]
 TOO_LARGE = "studies={s: {agents: dqn, envs: Pong, seeds: 1, steps: 1e10, settings: {replay_capacity: 1e10}}}"
-
-
-def copy_project(destination):
-    for name in ("src", "config", "paper", "workflow", "profiles"):
-        shutil.copytree(ROOT / name, destination / name)
-    for name in ("Snakefile", "environment.yml", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
-        shutil.copy(ROOT / name, destination)
-    return destination
 
 
 def installed_workspace(destination, monkeypatch):
     """From a wheel whose checkout is gone. The workspace had a profile of its own before `init`."""
     checkout, site = copy_project(destination.with_name("checkout")), destination.with_name("site packages")
-    for name in ("published/runs/record.csv", "runs/private.csv"):
+    for name in ("published/runs/record.csv", "published/tables/made.csv", "runs/private.csv"):
         (checkout / "results" / name).parent.mkdir(parents=True)
         (checkout / "results" / name).touch()
     (wheel,) = WheelBuilder(str(checkout)).build(directory=str(site), versions=["standard"])
@@ -48,25 +40,10 @@ def installed_workspace(destination, monkeypatch):
     return destination
 
 
-def snakemake(project, *arguments):
-    result = command(*SNAKEMAKE, *arguments, cwd=project)
-    assert result.returncode == 0, result.stderr[-3000:]
-    return result.stdout + result.stderr
-
-
 def jobs(project, *arguments):
     """What a dry run would do."""
     counts = re.findall(r"^(\w+) +(\d+)$", snakemake(project, "--dry-run", *arguments), re.MULTILINE)
     return {rule: int(count) for rule, count in counts if rule not in ("all", "total")}
-
-
-def first_page(project):
-    return " ".join(PdfReader(project / "results/smoke/report.pdf").pages[0].extract_text().split())
-
-
-def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +60,7 @@ def moved(built, tmp_path):
 
 
 def test_the_smoke_scale_builds_its_report_and_records(built):
-    assert "smoke" in first_page(built) and "mean nothing" in first_page(built)
+    assert "smoke" in first_page(built / REPORT) and "mean nothing" in first_page(built / REPORT)
     scores = pd.read_csv(built / "results/smoke/tables/scores.csv")
     assert list(scores) == ["study", "agent", "env", "seed", "step", "score"]
     (run,) = built.glob("results/runs/ppo/Hopper-v5/*")
@@ -97,6 +74,14 @@ def test_the_smoke_scale_builds_its_report_and_records(built):
 
 def test_a_second_run_does_nothing(built):
     assert "Nothing to be done" in snakemake(built, *SMOKE)
+
+
+def test_finished_jobs_can_be_forced_and_a_newer_result_rebuilds_the_report(moved):
+    assert jobs(moved, *SMOKE, "--forcerun", "evaluate")["evaluate"] == len(
+        list(moved.glob("results/runs/*/*/*"))
+    )
+    min(moved.glob("results/runs/*/*/*/done/evaluate-*"), key=os.path.getmtime).touch()
+    assert jobs(moved, *SMOKE) == {"aggregate": 1, "plot": 1, "report": 1}
 
 
 def test_a_run_from_the_command_has_the_bytes_of_the_workflows(built, tmp_path):
@@ -132,7 +117,7 @@ def test_editing_a_loss_retrains_its_runs_unless_the_user_keeps_them(moved):
     edit(moved / "src/doubleq/maths/losses.py", "1 + clip_range", "clip_range + 1")
     assert jobs(moved, *SMOKE)["train"] == 2
     assert "training for" not in snakemake(moved, *SMOKE, "keep_finished=true")
-    assert "keep_finished" in first_page(moved)
+    assert "keep_finished" in first_page(moved / REPORT)
 
 
 def test_the_workflow_passes_snakemakes_lint_and_makes_its_html_report(built, tmp_path):
@@ -150,7 +135,7 @@ def test_uploading_follows_the_report_and_the_wandb_settings(moved):
     assert re.search(r'manifest-\w+\.json \{.*"mode":"offline"', snakemake(moved, *offline))
     assert '"project":"007"' in snakemake(moved, *offline, "wandb_project=007")
     assert len(list(moved.glob("results/smoke/uploaded-*"))) == 1
-    (moved / "results/smoke/report.pdf").touch()
+    (moved / REPORT).touch()
     assert jobs(moved, *offline, "wandb_project=007") == {"upload": 1}
 
 
@@ -254,7 +239,7 @@ def test_the_docs_own_agent_is_swept_beside_a_published_baseline_and_mirrored(mo
     assert (
         scores.query("agent == 'dqn'").score.tolist() == baseline.query("study == 'rainbow'").score.tolist()
     )
-    text = " ".join(page.extract_text() for page in PdfReader(moved / "results/smoke/report.pdf").pages)
+    text = " ".join(page.extract_text() for page in PdfReader(moved / REPORT).pages)
     assert "Maxmin DQN" in text and "Sensitivity" in text
     assert len(list(moved.glob("results/runs/*/*/*/wandb/offline-run-*"))) == 2 * 2
     assert list(moved.glob("results/smoke/wandb/offline-run-*"))

@@ -7,8 +7,8 @@ import time
 from contextlib import contextmanager
 
 from doubleq.errors import DoubleqError
-from doubleq.experiment import capacity, cluster
-from doubleq.experiment.config import typed_config
+from doubleq.experiment import archive, capacity, cluster
+from doubleq.experiment.config import typed_config, with_defaults
 from doubleq.experiment.forecast import Forecast
 from doubleq.experiment.keys import manifest_key, short_hash
 from doubleq.resources import PACKAGE, resource
@@ -41,6 +41,7 @@ SCALE = RESULTS / USER.scale
 REPORT = str(SCALE / "report.pdf")
 MANIFEST_FILE = str(SCALE / f"manifest-{manifest_key(MANIFEST)}.json")
 UPLOADED = str(SCALE / f"uploaded-{short_hash(USER.job_options().tracking.model_dump())}")
+ARCHIVE = Path(USER.archive)
 # What the jobs need, for Snakemake's records. They run in the Python that runs Snakemake.
 ENVIRONMENT = str(resource("environment.yml"))
 
@@ -97,13 +98,22 @@ def result_markers(wildcards):
     return markers_to_check()
 
 
+def archive_config():
+    return with_defaults(USER, scale=archive.SCALE)
+
+
 def by_folder(folders):
     return {RESULTS / folder: RUNS[folder].run for folder in folders}
 
 
 def prepare_jobs(jobs):
     """Finds what would stop these jobs before any of them starts."""
-    if any(each.rule.name == "report" for each in jobs):
+    names = {each.rule.name for each in jobs}
+    if "published" in names:
+        from doubleq.experiment.archive_plan import plan_archive
+
+        plan_archive(archive_config())
+    if names & {"report", "published"}:
         find_engine()
     remote = workflow.non_local_exec
     training = by_folder(each.wildcards.run for each in jobs if each.rule.name == "train")

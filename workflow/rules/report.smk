@@ -8,6 +8,7 @@ localrules:
     plot,
     report,
     upload,
+    published,
 
 
 rule manifest:
@@ -68,6 +69,18 @@ rule report:
         ENVIRONMENT
     shell:
         job("report {input.manifest:q}")
+
+
+# With no declared output it always runs, whatever times git gave the files, and a failure leaves the committed PDF.
+rule published:
+    log:
+        ARCHIVE / "logs/published.log",
+    conda:
+        ENVIRONMENT
+    params:
+        config=lambda wildcards: archive_config().model_dump_json(),
+    shell:
+        job("published {params.config:q}")
 
 
 # With only one marker there, going back to earlier W&B settings uploads again too.

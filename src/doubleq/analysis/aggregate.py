@@ -9,13 +9,13 @@ from typing import Any
 import pandas as pd
 
 from doubleq.analysis.collect import RunSummary, check_simulators, summarize
-from doubleq.analysis.folders import replacing_folder
 from doubleq.analysis.run_tables import run_tables
 from doubleq.analysis.study import studies_of
 from doubleq.analysis.tables import Tables
 from doubleq.analysis.topics import topics_of
 from doubleq.analysis.views import VIEWS
 from doubleq.errors import DoubleqError
+from doubleq.experiment.folders import replacing_folder
 from doubleq.manifest import Manifest
 
 RUN_COLUMNS = ["study", "agent", "env", "seed"]
@@ -32,7 +32,7 @@ def aggregate(manifest: Manifest, results: Path) -> None:
     }
     for name, runs in members.items():
         check_simulators(name, runs)
-    with replacing_folder(results / manifest.scale / "tables") as folder:
+    with replacing_folder(manifest.report_folder(results) / "tables") as folder:
         tables = Tables(folder)
         _write_runs(members, tables)
         for experiment in manifest.exact.values():

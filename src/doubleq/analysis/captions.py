@@ -16,12 +16,13 @@ Cell = tuple[str, str]
 def study_values(study: Study) -> dict[str, str]:
     runs = study.table("runs")
     archived = runs[runs["published"]]
+    commits = archived["commit"].fillna("unknown").unique()
     return {
         "title": escape(study.title),
         "agents": _agents(study),
         "has_published": flag(len(archived)),
         "published": listing(map(study.label, archived["agent"].unique())),
-        "commits": listing(map(commit_name, archived["commit"].fillna("unknown").unique())),
+        "commits": f"commit{'s' * (len(commits) > 1)} {listing(map(commit_name, commits))}",
         "tasks": tasks(study, study.envs),
         "has_appendix": flag("games" in study.views),
         "runs": counted(sum(map(len, study.cells.values())), "run"),

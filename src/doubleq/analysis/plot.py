@@ -6,18 +6,18 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from doubleq.analysis.exact_sections import analysis_of
-from doubleq.analysis.folders import replacing_folder
 from doubleq.analysis.study import studies_of
 from doubleq.analysis.style import save
 from doubleq.analysis.tables import Tables
 from doubleq.analysis.views import VIEWS
+from doubleq.experiment.folders import replacing_folder
 from doubleq.manifest import Manifest
 
 
 def plot(manifest: Manifest, results: Path) -> None:
-    scale = results / manifest.scale
-    with replacing_folder(scale / "figures") as folder:
-        for name, figure in _figures(manifest, Tables(scale / "tables")):
+    home = manifest.report_folder(results)
+    with replacing_folder(home / "figures") as folder:
+        for name, figure in _figures(manifest, Tables(home / "tables")):
             save(figure, folder / f"{name}.pdf")
 
 

@@ -8,13 +8,14 @@ from doubleq.analysis.appendices import hyperparameters, provenance
 from doubleq.analysis.claims import CONFIDENCE
 from doubleq.analysis.claims_table import claim_values
 from doubleq.analysis.exact_sections import exact_body
-from doubleq.analysis.folders import empty
 from doubleq.analysis.latex import counted, definitions, escape, flag, listing, number
+from doubleq.analysis.omissions import omission_values
 from doubleq.analysis.study import Study, studies_of
 from doubleq.analysis.tables import Tables
 from doubleq.analysis.topics import topics_of
 from doubleq.analysis.typeset import typeset
 from doubleq.experiment.config import Scale
+from doubleq.experiment.folders import empty
 from doubleq.files import replacing, write_text
 from doubleq.manifest import Manifest
 from doubleq.resources import resource
@@ -25,20 +26,20 @@ SWITCHES = (*RAINBOW_SWITCHES, "augment", "spr_steps", "baseline", "agent_class"
 
 
 def report(manifest: Manifest, results: Path) -> None:
-    scale = results / manifest.scale
-    values = _values(manifest, Tables(scale / "tables"))
-    build = empty(scale / "build")
+    home = manifest.report_folder(results)
+    values = _values(manifest, Tables(home / "tables"))
+    build = empty(home / "build")
     shutil.copytree(resource("paper"), build, dirs_exist_ok=True)
-    shutil.copytree(scale / "figures", build / "figures")
+    shutil.copytree(home / "figures", build / "figures")
     write_text(build / "generated.tex", definitions(values))
     pdf = typeset(build)
-    with replacing(scale / "report.pdf") as file:
+    with replacing(home / "report.pdf") as file:
         file.write(pdf.read_bytes())
 
 
 def _values(manifest: Manifest, tables: Tables) -> dict[str, str]:
     topics, studies = topics_of(manifest, tables), studies_of(manifest, tables)
-    values = _overview(manifest) | _methods(manifest) | claim_values(topics)
+    values = _overview(manifest) | omission_values(manifest) | _methods(manifest) | claim_values(topics)
     values |= {"body.exact": exact_body(manifest)} | _bodies(studies)
     if studies:
         values |= {"hyperparameters": hyperparameters(studies), "provenance": provenance(tables["runs"])}
@@ -57,6 +58,7 @@ def _overview(manifest: Manifest) -> dict[str, str]:
         | {f"scale.{scale}": flag(scale == manifest.scale) for scale in get_args(Scale)}
         | {
             "scale": manifest.scale,
+            "of_archive": flag(manifest.of_archive),
             "confidence": number(100 * CONFIDENCE),
             "count.runs": counted(len(runs), "training run"),
             "count.agents": counted(len(manifest.agents), "agent"),
@@ -73,6 +75,7 @@ def _methods(manifest: Manifest) -> dict[str, str]:
     distinct = {planned.run.settings for planned in manifest.runs.values()}
     all_settings = [settings.model_dump() for settings in distinct]
     algorithms = {settings["algorithm"] for settings in all_settings}
+    views = {view for study in manifest.studies.values() for view in study.views}
     uses = {switch: any(settings.get(switch) for settings in all_settings) for switch in SWITCHES}
     uses |= {algorithm: algorithm in algorithms for algorithm in ALGORITHMS}
     uses |= {
@@ -84,7 +87,8 @@ def _methods(manifest: Manifest) -> dict[str, str]:
         "n_step": any(settings.get("n_step", 1) > 1 for settings in all_settings),
         "atari": any(settings["protocol"] for settings in all_settings),
         "rainbow": any(all(settings.get(part) for part in RAINBOW_SWITCHES) for settings in all_settings),
-        "data_efficient": any("atari100k" in study.views for study in manifest.studies.values()),
+        "data_efficient": "atari100k" in views,
+        "true_values": bool(views & {"values", "bias", "critics"}),
     }
     classes = sorted({settings.agent_class for settings in distinct if settings.agent_class})
     named = listing(rf"\texttt{{{escape(name)}}}" for name in classes)

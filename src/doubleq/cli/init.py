@@ -6,7 +6,8 @@ from pathlib import Path
 
 from doubleq.resources import resource
 
-COPIED = ("profiles", "results/published")
+# Without what `snakemake published` makes on the way to its report.
+COPIED = {"profiles": ["**/[!.]*"], "results/published": ["runs/**/[!.]*", "exact/**/[!.]*", "report.pdf"]}
 # The rules are not copied, as they must match the code of whichever version is installed.
 SNAKEFILE = '''"""Runs the pipeline of the installed doubleq. Rules of your own can follow."""
 
@@ -27,9 +28,10 @@ log = logging.getLogger(__name__)
 
 def init(folder: Path) -> None:
     contents = {folder / "Snakefile": SNAKEFILE.encode()}
-    for name in COPIED:
+    for name, patterns in COPIED.items():
         (folder / name).mkdir(parents=True, exist_ok=True)
-        for source in filter(Path.is_file, sorted(resource(name).rglob("[!.]*"))):
+        sources = sorted(path for pattern in patterns for path in resource(name).glob(pattern))
+        for source in filter(Path.is_file, sources):
             contents[folder / name / source.relative_to(resource(name))] = source.read_bytes()
     for path, content in contents.items():
         path.parent.mkdir(parents=True, exist_ok=True)

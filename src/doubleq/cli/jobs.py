@@ -25,6 +25,8 @@ def run(rule: str, arguments: list[str]) -> None:
             _manifest(*arguments)
         case "upload":
             _upload(*arguments)
+        case "published":
+            _published(*arguments)
         case _:
             _analyse(rule, *arguments)
 
@@ -101,8 +103,22 @@ def _upload(manifest_file: str, job_options: str) -> None:
     upload_results(Manifest.model_validate_json(path.read_bytes()), path.parent.parent, tracking)
 
 
+def _published(config: str) -> None:
+    from doubleq.experiment.archive_plan import plan_archive
+    from doubleq.experiment.config import Config
+
+    user = Config.model_validate_json(config)
+    with locked(Path(user.archive), wait=True):
+        manifest = plan_archive(user)
+        for stage in ("aggregate", "plot", "report"):
+            _run_stage(stage, manifest, Path(user.archive))
+
+
 def _analyse(stage: str, manifest_file: str) -> None:
     path = Path(manifest_file)
     with locked(path.parent, wait=True):
-        manifest = Manifest.model_validate_json(path.read_bytes())
-        pkgutil.resolve_name(f"doubleq.analysis.{stage}:{stage}")(manifest, path.parent.parent)
+        _run_stage(stage, Manifest.model_validate_json(path.read_bytes()), path.parent.parent)
+
+
+def _run_stage(stage: str, manifest: Manifest, results: Path) -> None:
+    pkgutil.resolve_name(f"doubleq.analysis.{stage}:{stage}")(manifest, results)

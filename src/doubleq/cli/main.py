@@ -94,9 +94,8 @@ def _parser() -> argparse.ArgumentParser:
 
     # One for each rule of the workflow. With no help text, it is not listed.
     job = commands.add_parser("job")
-    job.add_argument(
-        "rule", choices=["train", "evaluate", "exact", "manifest", "aggregate", "plot", "report", "upload"]
-    )
+    rules = ["train", "evaluate", "exact", "manifest", "aggregate", "plot", "report", "upload", "published"]
+    job.add_argument("rule", choices=rules)
     job.add_argument("arguments", nargs=argparse.REMAINDER)
     job.set_defaults(command="doubleq.cli.jobs:run")
     return parser

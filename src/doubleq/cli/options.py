@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from doubleq.experiment.config import Config, typed_config
+from doubleq.experiment.config import Config, typed_config, with_defaults
 from doubleq.experiment.presets import merge
-from doubleq.experiment.validation import read_assignments, validate
+from doubleq.experiment.validation import read_assignments
 
 
 def parse_assignments(assignments: list[str]) -> dict[str, Any]:
@@ -14,5 +14,4 @@ def parse_assignments(assignments: list[str]) -> dict[str, Any]:
 
 def given_config(configfile: Path | None, config: list[str], **defaults: Any) -> Config:
     """`defaults`, then `--configfile`, then `--config`."""
-    user = typed_config(config, [configfile] if configfile else [])
-    return validate(Config, defaults | user.model_dump(exclude_unset=True))
+    return with_defaults(typed_config(config, [configfile] if configfile else []), **defaults)

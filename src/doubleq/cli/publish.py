@@ -10,9 +10,13 @@ from doubleq.experiment.plan import plan
 
 
 def publish(configfile: Path | None, config: list[str]) -> None:
-    user = given_config(configfile, config, scale="desk")
-    runs = [planned for planned in plan(user).evaluations.values() if not planned.published]
+    user = given_config(configfile, config, scale=archive.SCALE)
+    manifest, log = plan(user), logging.getLogger(__name__)
+    runs = [planned for planned in manifest.evaluations.values() if not planned.published]
     copied = sum(archive.publish(planned, user) for planned in runs)
-    if not copied:
+    exact = sum(archive.publish_exact(name, folder, user) for name, folder in manifest.exact.items())
+    if not copied and not exact:
         raise DoubleqError(f"none of the {len(runs)} runs at the {user.scale} scale is trained and evaluated")
-    logging.getLogger(__name__).info("%d of %d runs are in %s", copied, len(runs), user.archive)
+    log.info("%d of %d runs are in %s", copied, len(runs), user.archive)
+    if manifest.exact:
+        log.info("so are %d of %d exact experiments", exact, len(manifest.exact))

@@ -50,6 +50,11 @@ def _as_seeds(value: Any) -> Any:
     return list(range(int(value)))
 
 
+def _as_mapping(value: Any) -> Any:
+    """A name on its own stands for all that it has."""
+    return dict.fromkeys(_as_list(value)) if isinstance(value, str | list) else value
+
+
 def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
     for value, count in Counter(values).items():
         if count > 1:
@@ -135,6 +140,7 @@ class Config(ConfigSchema):
     environments: dict[Name, OwnEnvironment] = {}
     settings: Overrides = {}
     studies: dict[Name, Study] | None = None
+    only: Annotated[dict[Name, Names | None] | None, BeforeValidator(_as_mapping)] = None
     exact: Annotated[tuple[str, ...], BeforeValidator(_as_list), AfterValidator(_distinct)] | None = None
 
     def job_options(self, studies: Iterable[str] = ()) -> JobOptions:
@@ -147,6 +153,10 @@ class Config(ConfigSchema):
 @functools.cache
 def read_config(path: Path) -> Config:
     return validate(Config, parse_yaml(path) or {}, str(path))
+
+
+def with_defaults(user: Config, **defaults: Any) -> Config:
+    return validate(Config, defaults | user.model_dump(exclude_unset=True))
 
 
 def user_config(given: Mapping[str, Any], files: Iterable[Path]) -> Config:
@@ -168,6 +178,7 @@ def typed_config(assignments: Iterable[str], files: Iterable[Path]) -> Config:
 
 
 def _overlay(base: Any, top: Any) -> Any:
+    """Unlike `presets.merge` it changes no key or text, as a sweep's keys have dots and "None" is a name."""
     if not (isinstance(base, Mapping) and isinstance(top, Mapping)):
         return top
     return dict(base) | {key: _overlay(base.get(key), value) for key, value in top.items()}

@@ -1,5 +1,6 @@
 """From the user's config to every run that it calls for, and where each lives."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from doubleq.errors import DoubleqError
@@ -8,10 +9,11 @@ from doubleq.experiment.config import Block, Config, Study, layers
 from doubleq.experiment.environments import game_of, identify
 from doubleq.experiment.keys import exact_key, keys_of
 from doubleq.experiment.names import unknown
+from doubleq.experiment.partial import without
 from doubleq.experiment.presets import Presets, merge
 from doubleq.experiment.sweeps import variants_of
 from doubleq.experiment.views import check_views
-from doubleq.manifest import AgentStyle, Manifest, PlannedRun, PlannedStudy, SweepPoint
+from doubleq.manifest import AgentStyle, Manifest, OmittedStudy, PlannedRun, PlannedStudy, SweepPoint
 from doubleq.records import RunFolder, runs_folder
 from doubleq.resources import PACKAGE
 from doubleq.settings import Run
@@ -19,8 +21,25 @@ from doubleq.settings import Run
 MOST_RUNS = 100_000
 
 
+# Where a run's records are, or None if the report must do without. It is told if the run is a baseline.
+Placer = Callable[[Run, bool], PlannedRun | None]
+
+
 def plan(user: Config) -> Manifest:
     """The user's studies replace the scale's, and then only the exact experiments that they name run."""
+    smoke = user.scale == "smoke"
+    manifest = plan_with(
+        user,
+        lambda run, baseline: find_published(run, user) if baseline else locate(run, user),
+        lambda name: f"exact/{name}-{exact_key(name, smoke)}",
+    )
+    if not manifest.studies and not manifest.exact:
+        raise DoubleqError("there is nothing to run: give at least one study or exact experiment")
+    return manifest
+
+
+def plan_with(user: Config, place: Placer, exact_folder: Callable[[str], str | None]) -> Manifest:
+    """A study keeps an agent only if `only` allows it and all its runs have a place."""
     _, scale, _ = all_layers = layers(user)
     presets, source = Presets(all_layers), scale if user.studies is None else user
     for agent in user.agents:
@@ -33,18 +52,45 @@ def plan(user: Config) -> Manifest:
     )
     if count > MOST_RUNS:
         raise DoubleqError(f"the studies ask for {count:,} runs; the limit is {MOST_RUNS:,}")
+    chosen = _chosen_agents(blocks, user)
 
-    studies = {}
+    studies, omitted = {}, []
     for name, study in (source.studies or {}).items():
+        title = study.title or name
         try:
-            studies[name] = _plan_study(study.title or name, blocks[name], presets, user)
-            check_views(studies[name])
+            planned, absent = _plan_study(title, blocks[name], chosen[name], presets, user, place)
+            if not absent:
+                check_views(planned)
         except DoubleqError as error:
             raise DoubleqError(f"studies.{name}: {error}") from None
-    exact = _exact_folders(user)
-    if not studies and not exact:
-        raise DoubleqError("there is nothing to run: give at least one study or exact experiment")
-    return Manifest(scale=user.scale, agents=_styles(studies, presets), studies=studies, exact=exact)
+        if shown := without(planned, absent) if absent else planned:
+            studies[name] = shown
+        if absent:
+            labels = tuple(presets.field(agent, "label") or agent for agent in absent)
+            omitted.append(OmittedStudy(title=title, labels=labels, whole=not shown))
+    exact = {name: exact_folder(name) for name in _exact_names(user)}
+    return Manifest(
+        scale=user.scale,
+        agents=_styles(studies, presets),
+        studies=studies,
+        exact={name: folder for name, folder in exact.items() if folder},
+        omitted_studies=tuple(omitted),
+        omitted_exact=tuple(name for name, folder in exact.items() if not folder),
+    )
+
+
+def _chosen_agents(blocks: dict[str, list[Study]], user: Config) -> dict[str, Sequence[str]]:
+    """Those of each study that `only` allows."""
+    agents = {name: [agent for block in study for agent in block.agents] for name, study in blocks.items()}
+    if user.only is None:
+        return dict(agents)
+    for name, listed in user.only.items():
+        if name not in agents:
+            raise unknown("study", name, agents, "only")
+        for agent in listed or ():
+            if agent not in agents[name]:
+                raise unknown("agent", agent, agents[name], f"only.{name}")
+    return {name: (user.only[name] or every) if name in user.only else () for name, every in agents.items()}
 
 
 def _styles(studies: dict[str, PlannedStudy], presets: Presets) -> dict[str, AgentStyle]:
@@ -70,10 +116,14 @@ def _blocks(study: Study) -> list[Study]:
     return [*baselines, study, *map(completed, study.also)]
 
 
-def _plan_study(title: str, blocks: list[Study], presets: Presets, user: Config) -> PlannedStudy:
+def _plan_study(
+    title: str, blocks: list[Study], chosen: Sequence[str], presets: Presets, user: Config, place: Placer
+) -> tuple[PlannedStudy, list[str]]:
+    """The runs that have a place, and the agents of those that have none."""
     study, seen = blocks[-1], set()
     runs: list[PlannedRun] = []
     points: dict[SweepPoint, None] = {}
+    absent: dict[str, None] = {}
     for block in blocks:
         envs = [identify(name, user.environments) for name in block.envs]
         for agent in block.agents:
@@ -86,9 +136,12 @@ def _plan_study(title: str, blocks: list[Study], presets: Presets, user: Config)
             for (name, env_id), settings in variants.items():
                 for seed in block.seeds:
                     run = Run(agent=name, env=env_id, seed=seed, settings=settings)
-                    runs.append(find_published(run, user) if agent in study.published else locate(run, user))
+                    if agent in chosen and (planned := place(run, agent in study.published)):
+                        runs.append(planned)
+                    else:
+                        absent[agent] = None
     views = dict.fromkeys((*study.views, *(["sensitivity"] if study.sweep else [])))
-    return PlannedStudy(title=title, views=tuple(views), runs=tuple(runs), sweep=tuple(points))
+    return PlannedStudy(title=title, views=tuple(views), runs=tuple(runs), sweep=tuple(points)), list(absent)
 
 
 def locate(run: Run, user: Config) -> PlannedRun:
@@ -119,11 +172,11 @@ def _furthest_trained(run: Run, parent: Path, current: str) -> str:
     return max(same, key=merit).path.name if same else current
 
 
-def _exact_folders(user: Config) -> dict[str, str]:
+def _exact_names(user: Config) -> Sequence[str]:
     known = sorted(path.stem for path in (PACKAGE / "exact" / "experiments").glob("[!_]*.py"))
     default = known if user.studies is None else []
     names = default if user.exact is None else user.exact
     for name in names:
         if name not in known:
             raise unknown("experiment", name, known, "exact")
-    return {name: f"exact/{name}-{exact_key(name, user.scale == 'smoke')}" for name in names}
+    return names
