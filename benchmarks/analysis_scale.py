@@ -1,6 +1,7 @@
 """Times `aggregate` and `plot` on made-up records of the full scale, and a `snakemake` with nothing to do.
 
-Usage: analysis_scale.py [--shares 0.25 0.5 1] [--idle desk full] [--keep DIR]. docs/report.md has the figures.
+Usage: analysis_scale.py [--shares 0.25 0.5 1] [--idle desk full] [--keep DIR].
+docs/report.md has the figures.
 """
 
 import argparse
