@@ -1,13 +1,14 @@
 """Checks the config, and names what the rules share."""
 
+import functools
 import shlex
 import threading
 import time
 from contextlib import contextmanager
 
 from doubleq.errors import DoubleqError
-from doubleq.experiment import capacity, cluster
-from doubleq.experiment.config import typed_config
+from doubleq.experiment import archive, capacity, cluster
+from doubleq.experiment.config import typed_config, with_defaults
 from doubleq.experiment.forecast import Forecast
 from doubleq.experiment.keys import manifest_key, short_hash
 from doubleq.resources import PACKAGE, resource
@@ -40,6 +41,7 @@ SCALE = RESULTS / USER.scale
 REPORT = str(SCALE / "report.pdf")
 MANIFEST_FILE = str(SCALE / f"manifest-{manifest_key(MANIFEST)}.json")
 UPLOADED = str(SCALE / f"uploaded-{short_hash(USER.job_options().tracking.model_dump())}")
+ARCHIVE = Path(USER.archive)
 # What the jobs need, for Snakemake's records. They run in the Python that runs Snakemake.
 ENVIRONMENT = str(resource("environment.yml"))
 
@@ -77,9 +79,27 @@ def run_folder(wildcards):
     return str(RESULTS / wildcards.run)
 
 
+@functools.cache
+def markers_to_check():
+    """Snakemake spends a millisecond or so on each job, finished or not, and the full scale has 8,000.
+
+    So the newest of the finished stands for them all, unless they are to be forced, listed or reported on.
+    """
+    markers = [RESULTS / folder / f"done/evaluate-{key}" for folder, key in EVALUATIONS]
+    markers += [RESULTS / folder / "done" for folder in MANIFEST.exact.values()]
+    if not workflow.execution_settings or workflow.dag_settings.forceall or workflow.dag_settings.forcerun:
+        return markers
+    times = {marker: marker.stat().st_mtime_ns for marker in markers if marker.exists()}
+    newest = max(times, key=times.get, default=None)
+    return [marker for marker in markers if marker not in times or marker == newest]
+
+
 def result_markers(wildcards):
-    evaluations = [RESULTS / folder / f"done/evaluate-{key}" for folder, key in EVALUATIONS]
-    return evaluations + [RESULTS / folder / "done" for folder in MANIFEST.exact.values()]
+    return markers_to_check()
+
+
+def archive_config():
+    return with_defaults(USER, scale=archive.SCALE)
 
 
 def by_folder(folders):
@@ -88,7 +108,12 @@ def by_folder(folders):
 
 def prepare_jobs(jobs):
     """Finds what would stop these jobs before any of them starts."""
-    if any(each.rule.name == "report" for each in jobs):
+    names = {each.rule.name for each in jobs}
+    if "published" in names:
+        from doubleq.experiment.archive_plan import plan_archive
+
+        plan_archive(archive_config())
+    if names & {"report", "published"}:
         find_engine()
     remote = workflow.non_local_exec
     training = by_folder(each.wildcards.run for each in jobs if each.rule.name == "train")
