@@ -17,7 +17,7 @@ from doubleq.networks.tensor_function import can_compile
 from doubleq.settings import AgentSettings
 
 PACKAGES = ("doubleq", "torch", "numpy", "gymnasium", "ale-py", "mujoco")
-_M_MXFAST, _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = 1, -1, -3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def prepare_process() -> None:
@@ -35,8 +35,6 @@ def prepare_process() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**30)
         libc.mallopt(_M_MMAP_THRESHOLD, 2**25)
-        # Each large request would first merge the small blocks that oneDNN has just freed.
-        libc.mallopt(_M_MXFAST, 0)
 
 
 def _stop_mujoco_profiler() -> None:
