@@ -17,7 +17,7 @@ from doubleq.records import RunFolder
 FOLDER = ROOT / "results" / "precision"
 SEEDS = range(4)
 WORKLOADS = (
-    Workload("DQN, Asterix, 150,000 steps", "dqn", "ALE/Asterix-v5", ("steps=150000",)),
+    Workload("DQN, Ms. Pac-Man, 100,000 steps", "dqn", "ALE/MsPacman-v5", ("steps=100000",)),
     Workload("SAC, HalfCheetah, 50,000 steps", "sac", "HalfCheetah-v5", ("steps=50000",)),
 )
 
@@ -25,7 +25,8 @@ WORKLOADS = (
 def run(options: Namespace) -> None:
     start_table(
         "bf16 against fp32",
-        f"The last snapshot of {len(SEEDS)} seeds, with the desk scale's settings. The interval is Welch's, at 95%.",
+        f"The last snapshot of {len(SEEDS)} seeds, with the desk scale's settings."
+        " The interval is Welch's, at 95%.",
         *("Work", "Quantity", "bf16, by seed", "fp32, by seed", "bf16 less fp32"),
     )
     for workload in WORKLOADS:
@@ -50,7 +51,7 @@ def _outcome(workload: Workload, precision: str, seed: int) -> dict[str, float]:
         "Score": last["score"],
         "Estimate less true value": last["value_estimate"] - last["true_value"],
     }
-    note(f"{folder.name}: {outcome}")
+    note(f"{folder.name}: { {name: figure(value) for name, value in outcome.items()} }")
     return outcome
 
 

@@ -99,3 +99,11 @@ def test_dropout_keeps_the_mean():
     )
     assert [layer.shape[1:] for layer in layers] == shapes
     assert [(layers[0] == 0).float().mean(), layers[0].mean()] == pytest.approx([0.25, 1], abs=0.01)
+
+
+@pytest.mark.parametrize("stack", [3, 4, 8])
+def test_augmentation_moves_every_frame_of_a_stack_alike(stack):
+    frames = np.random.default_rng(0).integers(256, size=(1, 6, 6, stack), dtype=np.uint8)
+    augmented = augment(torch.from_numpy(frames), torch.tensor([[1, -2, 0.5]]))
+    padded = np.pad(frames, ((0, 0), (0, 1), (2, 0), (0, 0)), "edge")
+    assert np.array_equal(augmented, 0.5 * padded[:, 1:, :6])

@@ -78,3 +78,11 @@ def test_an_environment_that_does_not_repeat_itself_is_not_silently_resumed():
         original.step(np.zeros(1, int))
     with pytest.raises(DoubleqError, match="does not repeat"):
         restored.load_state_dict(original.state_dict())
+
+
+def test_a_job_steps_mujoco_without_its_profiler():
+    hopper = task("Hopper-v5")
+    hopper.reset(0)
+    hopper.step(np.zeros(3))
+    step_timer = hopper.env.unwrapped.data.timer[0]
+    assert step_timer.number > 0 and step_timer.duration == 0

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from support import DOUBLEQ, command, preset_run, vector_of
 from doubleq.agents.factory import make_agent
 from doubleq.envs.factory import make_environment
 from doubleq.networks.compiler import _trace, compiler_version
+from doubleq.networks.recording import Recording
 from doubleq.networks.tensor_function import TensorFunction
 from doubleq.records import RunFolder
 
@@ -32,6 +34,8 @@ def weights(agent):
             "Boxing",
             {"steps": 90, "target_period": 2, "spr_steps": 2, "spr_target_decay": 0.9, "dropout": 0.25},
         ),
+        # Large enough for its products to go to oneDNN.
+        ("sac", "Hopper-v5", {"steps": 110, "hidden_sizes": (256, 256), "batch_size": 64}),
     ],
 )
 def test_compiled_training_follows_eager_training(agent, env, overrides):
@@ -41,15 +45,23 @@ def test_compiled_training_follows_eager_training(agent, env, overrides):
 @needs_compiler
 @pytest.mark.parametrize(
     ("agent", "env"),
-    [("reinforce", "CartPole-v1"), ("trpo", "Hopper-v5"), ("td3", "Hopper-v5"), ("sac", "Hopper-v5")],
+    [
+        ("reinforce", "CartPole-v1"),
+        *((agent, "Hopper-v5") for agent in ("a2c", "trpo", "ddpg", "td3")),
+        *((agent, "Pong") for agent in ("dqn", "rainbow", "drq")),
+    ],
 )
 def test_the_graph_that_is_compiled_freezes_no_noise_weight_or_schedule(agent, env, monkeypatch):
+    """With BUILD=1 each graph is built as well, which takes minutes."""
+
     def traced_only(function, tensors, name):
-        graph, used = _trace(function, tensors)
+        used = Recording(function, tensors).used
+        graph = _trace(function, used)
         return torch.no_grad()(lambda: graph(*used))
 
-    monkeypatch.setattr("doubleq.networks.tensor_function.compile_function", traced_only)
-    check_against_eager(agent, env, {"steps": 110} if agent in ("td3", "sac") else {})
+    if not os.environ.get("BUILD"):
+        monkeypatch.setattr("doubleq.networks.tensor_function.compile_function", traced_only)
+    check_against_eager(agent, env, {"steps": 110} if agent in ("ddpg", "td3", "drq") else {})
 
 
 def check_against_eager(agent, env, overrides):
@@ -84,6 +96,7 @@ add = TensorFunction(lambda x: (state.total.add_(x),), state, compiled=True)
 print(add(2.0)[0], add(3.0)[0], end=" ")
 state.load_state_dict({"total": torch.tensor(10.0)})
 print(add(1.0)[0])
+print("with Dynamo" if "torch._dynamo" in sys.modules else "without", file=sys.stderr)
 """
 
 
@@ -96,6 +109,7 @@ def test_jobs_on_a_cold_cache_compile_once_and_see_loaded_state(tmp_path):
     outputs, logs = zip(*(job.communicate() for job in jobs), strict=True)
     assert outputs == ("2.0 5.0 11.0\n",) * 3, logs
     assert sum("compiled in" in log for log in logs) == 1
+    assert sum("with Dynamo" in log for log in logs) == 1, "a job that compiles nothing should not import it"
 
 
 def test_a_tensor_that_compiling_would_freeze_is_refused():

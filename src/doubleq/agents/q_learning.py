@@ -59,9 +59,11 @@ class QLearning(ReplayAgent):
         with torch.no_grad():
             next_observation = self._augmented(batch.next_observation, draws, "next")
             evaluating = selecting = self._run(self.target, next_observation, draws, "target")[0]
-            # Where the target is the online network and nothing is drawn, a second pass would be the same.
-            if settings.double and (self.target is not self.online or settings.noisy or settings.dropout):
-                selecting = self._run(self.online, next_observation, draws, "selection")[0]
+            if settings.double:
+                # Where the target is the online network and nothing is drawn, one pass serves for both.
+                same = self.target is self.online and not (settings.noisy or settings.dropout)
+                if not same:
+                    selecting = self._run(self.online, next_observation, draws, "selection")[0]
             q_t = take_actions(evaluating, head.expectation(selecting).argmax(1))
 
         observation = self._augmented(batch.observation, draws, "online")

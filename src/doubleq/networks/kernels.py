@@ -60,7 +60,7 @@ def on_quickest_library(run: Callable[[], list[Tensor]]) -> Callable[[], list[Te
         return run
 
     def run_on_onednn() -> list[Tensor]:
-        matmul = torch.backends.mkldnn.matmul
+        matmul = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
         before, matmul.fp32_precision = matmul.fp32_precision, "bf16"
         try:
             return run()

@@ -84,7 +84,7 @@ class ReplayBuffer:
             self._earlier_frames[row] = earlier * ~self._ended[previous]
         for env in self._ended[row].nonzero()[0].tolist():
             del self._final_frames[start + env]
-        for env in transition.ended.nonzero()[0].tolist():
+        for env in np.nonzero(transition.ended)[0].tolist():
             self._final_frames[start + env] = self._newest_frames(transition.next_observation)[env].copy()
         self._frames.rows[row] = self._frames.receive(self._newest_frames(transition.observation))
         self._actions[row] = transition.action

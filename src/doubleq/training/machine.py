@@ -1,6 +1,7 @@
 """Sets up this process for a job, and describes where the job runs."""
 
 import ctypes
+import gc
 import os
 import platform
 import subprocess
@@ -26,6 +27,8 @@ def prepare_process() -> None:
     cv2.setNumThreads(1)
     route_mujoco_warnings()
     _stop_mujoco_profiler()
+    if not gc.get_freeze_count():
+        gc.freeze()  # Each full collection would else walk all that the libraries hold.
     # The same for a GPU's convolutions and products, which also must not round fp32 to fewer bits.
     torch.backends.cudnn.deterministic = True
     torch.backends.cudnn.allow_tf32 = False
