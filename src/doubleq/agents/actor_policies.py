@@ -10,7 +10,7 @@ from torch import Tensor
 
 from doubleq.agents.base import Policy
 from doubleq.envs.base import Spaces
-from doubleq.maths.distributions import SquashedGaussian
+from doubleq.maths.distributions import Gaussian, SquashedGaussian
 from doubleq.networks.continuous_control import Critics, Regressor
 from doubleq.settings import DDPGSettings, Evaluation, OffPolicySettings
 
@@ -36,10 +36,7 @@ class ActorPolicy(Policy):
     def decide(
         self, observations: Tensor, rngs: Sequence[np.random.Generator], evaluation: Evaluation
     ) -> tuple[np.ndarray, np.ndarray]:
-        noise = np.zeros((len(rngs), self.spaces.action_size), np.float32)
-        if evaluation.sample_actions:
-            noise[:] = [rng.standard_normal(noise.shape[1]) for rng in rngs]
-        actions = self.sample(observations, torch.from_numpy(noise))
+        actions = self.sample(observations, self.evaluation_noise(Gaussian.draw_noise, rngs, evaluation))
         return self.within_bounds(actions).numpy(), self.value(observations, actions).numpy()
 
 

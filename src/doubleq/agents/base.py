@@ -35,6 +35,15 @@ class Policy(nn.Module, ABC):
             return action
         return (((self.high + self.low) + (self.high - self.low) * action) / 2).clamp(self.low, self.high)
 
+    def evaluation_noise(
+        self, draw: Callable[..., np.ndarray], rngs: Sequence[np.random.Generator], evaluation: Evaluation
+    ) -> Tensor:
+        """`draw(rng, shape)` for each episode, or zeros where evaluation does not sample its actions."""
+        noise = np.zeros((len(rngs), self.spaces.action_size), np.float32)
+        if evaluation.sample_actions:
+            noise[:] = [draw(rng, noise.shape[1:]) for rng in rngs]
+        return torch.from_numpy(noise)
+
     @abstractmethod
     def decide(
         self, observations: Tensor, rngs: Sequence[np.random.Generator], evaluation: Evaluation

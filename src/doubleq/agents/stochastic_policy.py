@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from doubleq.agents.base import Policy
@@ -37,8 +36,6 @@ class StochasticPolicy(Policy):
         self, observations: Tensor, rngs: Sequence[np.random.Generator], evaluation: Evaluation
     ) -> tuple[np.ndarray, np.ndarray]:
         distribution, values = self.network(self.normalize(observations))
-        noise = np.zeros((len(rngs), self.spaces.action_size), np.float32)
-        if evaluation.sample_actions:
-            noise[:] = [self.network.draw_noise(rng, noise.shape[1:]) for rng in rngs]
-        actions = self.within_bounds(distribution.sample(torch.from_numpy(noise)))
+        noise = self.evaluation_noise(self.network.draw_noise, rngs, evaluation)
+        actions = self.within_bounds(distribution.sample(noise))
         return actions.numpy(), values.numpy() * (self.reward_scale if self.settings.has_critic else np.nan)
