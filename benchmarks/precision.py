@@ -16,6 +16,7 @@ from doubleq.records import RunFolder
 # The runs are kept, so that a stopped comparison carries on.
 FOLDER = ROOT / "results" / "precision"
 SEEDS = range(4)
+LATE_SHARE = 0.2
 WORKLOADS = (
     Workload("DQN, Ms. Pac-Man, 100,000 steps", "dqn", "ALE/MsPacman-v5", ("steps=100000",)),
     Workload("SAC, HalfCheetah, 50,000 steps", "sac", "HalfCheetah-v5", ("steps=50000",)),
@@ -25,7 +26,8 @@ WORKLOADS = (
 def run(options: Namespace) -> None:
     start_table(
         "bf16 against fp32",
-        f"The last snapshot of {len(SEEDS)} seeds, with the desk scale's settings."
+        f"{len(SEEDS)} seeds with the desk scale's settings: the training episodes of the last"
+        f" {LATE_SHARE:.0%} of the steps, and the last snapshot."
         " The interval is Welch's, at 95%.",
         *("Work", "Quantity", "bf16, by seed", "fp32, by seed", "bf16 less fp32"),
     )
@@ -47,8 +49,10 @@ def _outcome(workload: Workload, precision: str, seed: int) -> dict[str, float]:
     )
     run_child([*DOUBLEQ, "evaluate", folder])
     last = snapshot_means(pd.read_csv(RunFolder(folder).latest_evaluation)).iloc[-1]
+    late = pd.read_csv(RunFolder(folder).episodes).query(f"step > {(1 - LATE_SHARE) * last['step']}")
     outcome = {
-        "Score": last["score"],
+        "Late training score": late["score"].mean(),
+        "Evaluation score": last["score"],
         "Estimate less true value": last["value_estimate"] - last["true_value"],
     }
     note(f"{folder.name}: { {name: figure(value) for name, value in outcome.items()} }")

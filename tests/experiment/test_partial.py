@@ -57,6 +57,12 @@ def test_only_refuses_what_the_scale_lacks(only, message):
         plan(config(only=only))
 
 
+def test_only_refuses_a_block_that_no_view_can_show():
+    mine = {"agents": ["dqn", "double_dqn"], "envs": ["Pong"], "seeds": 1, "views": ["double_gain"]}
+    with pytest.raises(DoubleqError, match="can do without double_dqn"):
+        plan(config(studies={"mine": mine}, only={"mine": "dqn"}))
+
+
 def test_an_agent_joins_only_the_studies_in_which_it_has_every_environment_and_seed():
     folders = archived(config(only="overestimation"))
     assert agents(plan_archive(config())) == {"overestimation": {"dqn", "double_dqn"}}

@@ -1,3 +1,4 @@
+import itertools
 import os
 import subprocess
 import sys
@@ -112,10 +113,41 @@ def test_jobs_on_a_cold_cache_compile_once_and_see_loaded_state(tmp_path):
     assert sum("with Dynamo" in log for log in logs) == 1, "a job that compiles nothing should not import it"
 
 
+@needs_compiler
 def test_a_tensor_that_compiling_would_freeze_is_refused():
     stray = torch.ones(3)
     with pytest.raises(TypeError, match="freeze"):
         TensorFunction(lambda x: (x + stray,), torch.nn.Module(), compiled=True)(np.ones(3))
+
+
+@needs_compiler
+def test_a_number_that_changes_between_calls_is_refused():
+    calls = itertools.count(1)
+    with pytest.raises(TypeError, match="changes between calls"):
+        TensorFunction(lambda x: (x * next(calls),), torch.nn.Module(), compiled=True)(np.ones(3))
+
+
+@needs_compiler
+def test_replacing_a_weights_storage_is_refused():
+    layer = torch.nn.Linear(3, 1)
+
+    def update(x):
+        layer.weight.data = layer.weight.data + x
+        return (x,)
+
+    with pytest.raises(TypeError, match="in place"):
+        TensorFunction(update, layer, compiled=True)(np.ones(3))
+
+
+def test_trial_calls_leave_no_gradient_and_draw_nothing():
+    weight, generator_state = torch.ones(3, requires_grad=True), torch.get_rng_state()
+
+    def update():
+        (weight * torch.randn_like(weight)).sum().backward()
+        return (weight.grad,)
+
+    _trace(update, Recording(update, [weight]).used)
+    assert weight.grad is None and torch.equal(torch.get_rng_state(), generator_state)
 
 
 def test_without_a_compiler_training_is_eager_and_says_so(tmp_path):

@@ -65,6 +65,8 @@ def plan_with(user: Config, place: Placer, exact_folder: Callable[[str], str | N
             raise DoubleqError(f"studies.{name}: {error}") from None
         if shown := without(planned, absent) if absent else planned:
             studies[name] = shown
+        elif user.only and name in user.only:
+            raise DoubleqError(f"only.{name}: no view of this study can do without {', '.join(absent)}")
         if absent:
             labels = tuple(presets.field(agent, "label") or agent for agent in absent)
             omitted.append(OmittedStudy(title=title, labels=labels, whole=not shown))

@@ -53,6 +53,10 @@ def compile_function(
     package = user_cache_path("doubleq") / key[:32] / "function.pt2"
     with locked(package.parent, wait=True):
         if not package.exists():
+            if Recording(function, tensors).steps != recording.steps:
+                raise TypeError(
+                    "a compiled function would freeze a number or a branch that changes between calls"
+                )
             log.info("compiling %s, once for this machine", name)
             _build(_trace(function, recording.used), used, package)
             log.info("compiled in %.0f s", time.monotonic() - start)

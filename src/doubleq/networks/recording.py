@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import torch
 from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
@@ -13,13 +14,15 @@ from doubleq.networks.kernels import is_large_fp32_product
 
 @contextmanager
 def restoring(tensors: Sequence[Tensor]) -> Iterator[None]:
-    """Undoes whatever a trial call does to `tensors`."""
-    before = [tensor.detach().clone() for tensor in tensors]
-    try:
+    """Undoes whatever a trial call does to `tensors`, to their gradients and to torch's generator."""
+    before = [(tensor.detach().clone(), tensor.grad, tensor.data_ptr()) for tensor in tensors]
+    with torch.random.fork_rng(devices=[]):
         yield
-    finally:
-        for tensor, value in zip(tensors, before, strict=True):
-            tensor.detach().copy_(value)
+    for tensor, (value, gradient, address) in zip(tensors, before, strict=True):
+        if tensor.data_ptr() != address:
+            raise TypeError("a compiled function must change a tensor in place, and not assign to its .data")
+        tensor.detach().copy_(value)
+        tensor.grad = gradient
 
 
 class Recording(TorchDispatchMode):
