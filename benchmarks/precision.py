@@ -19,7 +19,7 @@ SEEDS = range(4)
 LATE_SHARE = 0.2
 WORKLOADS = (
     Workload("DQN, Ms. Pac-Man, 100,000 steps", "dqn", "ALE/MsPacman-v5", ("steps=100000",)),
-    Workload("SAC, HalfCheetah, 50,000 steps", "sac", "HalfCheetah-v5", ("steps=50000",)),
+    Workload("SAC, HalfCheetah, 40,000 steps", "sac", "HalfCheetah-v5", ("steps=40000",)),
 )
 
 

@@ -2,6 +2,7 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from torch.utils.flop_counter import FlopCounterMode
 
 from doubleq.networks.compiler import _trace
 from doubleq.networks.kernels import on_quickest_library
@@ -24,6 +25,23 @@ def test_a_thin_product_becomes_a_loop_with_the_same_value(rows, inner, columns,
     graph = _trace(lambda: (a @ b.T,), [a, b])
     assert products_in(graph) == (min(rows, inner, columns) > 8)
     torch.testing.assert_close(graph(a, b)[0], a @ b.T, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize(("other_use", "columns"), [(None, 3), ("sum", 20), ("term", 20)])
+def test_only_the_used_columns_of_a_product_are_worked_out(other_use, columns):
+    a, b = torch.randn(2, 20, 20, generator=torch.Generator().manual_seed(0))
+
+    def function():
+        whole = (a @ b).double() + b @ a
+        if other_use == "term":
+            whole = whole + a
+        return (whole[:, 17:] + (whole.sum() if other_use == "sum" else 0),)
+
+    graph = _trace(function, [a, b])
+    with FlopCounterMode(display=False) as counter:
+        (result,) = graph(a, b)
+    assert counter.get_total_flops() == 2 * (2 * 20 * 20 * columns)
+    torch.testing.assert_close(result, function()[0], atol=1e-5, rtol=0)
 
 
 def test_the_quickest_library_keeps_single_precision_and_leaves_torch_as_it_was():

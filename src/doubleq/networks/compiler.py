@@ -77,6 +77,7 @@ def _trace(function: Callable[[], Sequence[Tensor]], tensors: Sequence[Tensor]) 
         raise TypeError(
             "a compiled function would freeze a tensor that is not a parameter, buffer or argument"
         )
+    kernels.narrow_products(graph.graph)
     graph.graph.set_codegen(torch.fx.graph.CodeGen())
     graph.recompile()
     return graph

@@ -32,6 +32,31 @@ def _thin_product(a: Tensor, b: Tensor) -> Any:
 DECOMPOSITIONS: dict[Any, Callable[..., Any]] = {aten.mm.default: _thin_product}
 
 
+def narrow_products(graph: torch.fx.Graph) -> None:
+    """Works out only the columns that are used, as in the critics' gradient for the action alone."""
+    graph.eliminate_dead_code()
+    for cut in graph.find_nodes(op="call_function", target=aten.slice.Tensor):
+        whole, *columns = cut.args
+        if columns[:1] == [1] and (products := _summed_products(whole, whole.meta["val"].shape)):
+            for product in products:
+                with graph.inserting_before(product):
+                    product.update_arg(1, graph.call_function(cut.target, (product.args[1], *columns)))
+            cut.replace_all_uses_with(whole)
+            graph.erase_node(cut)
+
+
+def _summed_products(node: Any, shape: torch.Size) -> list[torch.fx.Node]:
+    """The products that `node` adds up. Empty if it has any other term, or if anything else reads one."""
+    if not isinstance(node, torch.fx.Node) or len(node.users) != 1:
+        return []
+    if node.target is aten.mm.default:
+        return [node] if node.meta["val"].shape == shape else []
+    if node.target not in (aten.add.Tensor, aten._to_copy.default) or len(set(node.args)) < len(node.args):
+        return []
+    terms = [_summed_products(term, shape) for term in node.args]
+    return [product for term in terms for product in term] if all(terms) else []
+
+
 def merge_repeats(graph: torch.fx.Graph) -> None:
     """Computes equal expressions once, such as the frames that both networks of Double DQN read."""
     seen: dict[str, torch.fx.Node] = {}
