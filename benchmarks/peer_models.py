@@ -2,7 +2,8 @@
 
 Where a peer cannot be made equal:
 - SBX's DQN does not clip its gradient, and its PPO has an optimiser each for the actor and the critic.
-- SBX's TD3 moves its targets after every update, not only after the actor's.
+- SBX's TD3 moves its targets after every update, not only after the actor's, and its actor climbs the
+  lesser of both critics.
 - Stable-Baselines3's RMSProp has epsilon outside the square root.
 - The peers' learning rates and TRPO's bound stay constant, as a run that is ended by a clock has no length.
 """

@@ -65,6 +65,18 @@ def test_each_run_is_listed_with_its_reason_and_only_the_work_left_is_counted(ti
     assert "1 finished" in output and "Core-hours 0.27" in output and "Wall time 0:10:20" in output
 
 
+def test_evaluations_share_of_the_time_is_given(timed, capsys, monkeypatch):
+    def measure_all(kinds, *_):
+        for path in kinds:
+            path.write_text("[0, 0.5, 1, 0.04]")
+
+    monkeypatch.setattr(timing_cache, "_measure_all", measure_all)
+    settings = {"snapshots": 1, "evaluation": {"episodes": 2, "final_episodes": 2}}
+    study = {"agents": "dqn", "envs": "CartPole-v1", "seeds": 1, "settings": settings}
+    # Four episodes of 500 steps take 80 s, training 300 s and the report 20 s.
+    assert "Evaluation 20% of those" in printed(capsys, {"s": study})
+
+
 def test_a_kind_of_run_is_timed_once_for_all_games_seeds_and_later_plans(timed, capsys):
     study = {"agents": ["dqn", "rainbow"], "envs": ["Pong", "Boxing"], "seeds": 2}
     printed(capsys, {"s": study})

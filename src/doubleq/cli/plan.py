@@ -47,7 +47,7 @@ def plan(configfile: Path | None, config: list[str], cores: int | None) -> None:
 
     left, memory = capacity.costs_left(runs, user), capacity.machine_memory()
     resumed = {key[0]: _checkpoint_step(results / key[0]) for key in due if statuses[key] is Status.RESUMES}
-    jobs = _timed_jobs(due, left, resumed, user, cores) if due else {}
+    jobs, evaluating = _timed_jobs(due, left, resumed, user, cores) if due else ({}, 0)
     reasons = {
         key: f"resumes from step {resumed[key[0]]:,}" if key[0] in resumed else statuses[key] for key in due
     }
@@ -56,7 +56,9 @@ def plan(configfile: Path | None, config: list[str], cores: int | None) -> None:
     everything = [*jobs.values(), *[costs.exact_cost(user.scale)] * len(exact)]
     seconds, peak = simulate(everything, cores, memory)
     lasting, passing = capacity.disk_needed(left, cores, memory)
-    print(f"\nCore-hours   {(sum(job.seconds for job in everything) + REPORT_COST.seconds) / 3600:,.2f}")
+    total = sum(job.seconds for job in everything) + REPORT_COST.seconds
+    print(f"\nCore-hours   {total / 3600:,.2f}")
+    print(f"Evaluation   {evaluating / total:.0%} of those")
     print(f"Wall time    {_duration(seconds + REPORT_COST.seconds)} with --cores {cores}")
     print(f"Peak memory  {in_units(peak)} of {in_units(memory)}")
     print(
@@ -81,8 +83,11 @@ def _timed_jobs(
     resumed: Mapping[str, int],
     user: Config,
     cores: int,
-) -> dict[Key, Cost]:
-    """A run's training and evaluation as one job. A run that cannot be timed keeps its rough times."""
+) -> tuple[dict[Key, Cost], float]:
+    """Each run's training and evaluation as one job, and the seconds of all evaluation.
+
+    A run that cannot be timed keeps its rough times.
+    """
     from doubleq.training.timing import shortened
     from doubleq.training.timing_cache import timings_of
 
@@ -91,24 +96,27 @@ def _timed_jobs(
     fitting = {key: due[key] for key in due if needs[key] <= memory}
     timings = timings_of(fitting, user.device, max(1, min(cores, memory // max(needs.values()))))
     lengths = functools.cache(lambda run: known_episode_steps(run, user))
-    jobs = {}
+    jobs, all_evaluating = {}, 0.0
     for key, planned in due.items():
         run, timing = planned.run, timings.get(key)
         # A run that is evaluated in two ways is trained once.
         training = untrained.pop(Path(user.results, planned.folder), Cost(0, 0))
         evaluation = costs.evaluation_cost(run)
-        seconds = training.seconds + evaluation.seconds
+        seconds, evaluating = training.seconds, evaluation.seconds
         if timing:
             episode_steps = lengths(run.model_copy(update={"seed": 0}))
-            seconds = timing.start + costs.evaluation_steps(run, episode_steps) * timing.evaluation_step
+            evaluating = timing.start + costs.evaluation_steps(run, episode_steps) * timing.evaluation_step
             if training.seconds:
                 steps = run.settings.steps - resumed.get(planned.folder, 0)
                 learning = min(steps, costs.learning_steps(run.settings))
-                seconds += (
+                seconds = (
                     timing.start + learning * timing.learning_step + (steps - learning) * timing.idle_step
                 )
-        jobs[key] = Cost(seconds, max(training.memory, evaluation.memory), training.disk + evaluation.disk)
-    return jobs
+        jobs[key] = Cost(
+            seconds + evaluating, max(training.memory, evaluation.memory), training.disk + evaluation.disk
+        )
+        all_evaluating += evaluating
+    return jobs, all_evaluating
 
 
 def _print_runs(due: Mapping[Key, PlannedRun], reasons: Mapping[Key, str], jobs: Mapping[Key, Cost]) -> None:
