@@ -1,7 +1,8 @@
 """Sets up this process for a job, and describes where the job runs."""
 
 import ctypes
-import gc
+import functools
+import mmap
 import os
 import platform
 import subprocess
@@ -19,6 +20,7 @@ from doubleq.settings import AgentSettings
 
 PACKAGES = ("doubleq", "torch", "numpy", "gymnasium", "ale-py", "mujoco")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_BLOCK_BYTES, _HUGE_BLOCKS = 2**24, 32
 
 
 def prepare_process() -> None:
@@ -27,17 +29,27 @@ def prepare_process() -> None:
     cv2.setNumThreads(1)
     route_mujoco_warnings()
     _stop_mujoco_profiler()
-    if not gc.get_freeze_count():
-        gc.freeze()  # Each full collection would else walk all that the libraries hold.
     # The same for a GPU's convolutions and products, which also must not round fp32 to fewer bits.
     torch.backends.cudnn.deterministic = True
     torch.backends.cudnn.allow_tf32 = False
     os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     if platform.libc_ver()[0] == "glibc":
-        # By default glibc hands each update's buffers back to the system, then faults them in again.
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**30)
-        libc.mallopt(_M_MMAP_THRESHOLD, 2**25)
+        _prepare_heap()
+
+
+@functools.cache
+def _prepare_heap() -> None:
+    libc = ctypes.CDLL(None)
+    libc.malloc.restype = libc.sbrk.restype = ctypes.c_void_p
+    # By default glibc hands each update's buffers back to the system, then faults them in again.
+    libc.mallopt(_M_TRIM_THRESHOLD, 2**30)
+    libc.mallopt(_M_MMAP_THRESHOLD, 2 * _BLOCK_BYTES)
+    # Weights stream faster from huge pages, so the heap grows now and asks for them. Unused, they are free.
+    start = libc.sbrk(ctypes.c_long(0)) // mmap.PAGESIZE * mmap.PAGESIZE
+    for block in [libc.malloc(ctypes.c_size_t(_BLOCK_BYTES)) for _ in range(_HUGE_BLOCKS)]:
+        libc.free(ctypes.c_void_p(block))
+    size = libc.sbrk(ctypes.c_long(0)) - start
+    libc.madvise(ctypes.c_void_p(start), ctypes.c_size_t(size), mmap.MADV_HUGEPAGE)
 
 
 def _stop_mujoco_profiler() -> None:
