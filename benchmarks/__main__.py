@@ -11,6 +11,7 @@ from pathlib import Path
 SECTIONS = {
     "agents": "benchmarks.comparison:headline",
     "wide": "benchmarks.comparison:wide",
+    "simulator": "benchmarks.simulator:run",
     "startup": "benchmarks.startup:run",
     "replay": "benchmarks.replay:run",
     "cores": "benchmarks.cores:run",

@@ -8,7 +8,7 @@ from doubleq.networks.compiler import _trace
 from doubleq.networks.kernels import on_quickest_library
 from doubleq.networks.recording import Recording
 
-sides = st.sampled_from([1, 3, 8, 9, 40])
+sides = st.sampled_from([1, 3, 8, 17, 40])
 
 
 def products_in(graph):

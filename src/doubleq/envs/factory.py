@@ -1,5 +1,7 @@
 """Builds the environment that a run names."""
 
+import dataclasses
+
 import gymnasium
 
 from doubleq.envs.atari import AtariGame
@@ -16,5 +18,8 @@ def make_environment(env_id: str, settings: AgentSettings) -> Environment:
         env = load(settings.env_factory)(**settings.env_options)
         return GymnasiumTask(env, env.spec and env.spec.max_episode_steps)
     else:
-        env = gymnasium.make(env_id, max_episode_steps=-1, disable_env_checker=True)
-        return GymnasiumTask(env, gymnasium.spec(env_id).max_episode_steps)
+        spec = gymnasium.spec(env_id)
+        bare = dataclasses.replace(
+            spec, max_episode_steps=None, order_enforce=False, disable_env_checker=True
+        )
+        return GymnasiumTask(gymnasium.make(bare), spec.max_episode_steps)

@@ -5,9 +5,14 @@ import numpy as np
 
 def discounted_sums(x_t: np.ndarray, discount_t: np.ndarray, beyond: np.ndarray | float = 0.0) -> np.ndarray:
     """G_t = x_t + discount_t G_(t+1), where G_T = `beyond`. All [T, ...]."""
-    sums = np.empty(x_t.shape)
-    for t in range(len(x_t) - 1, -1, -1):
-        sums[t] = beyond = x_t[t] + discount_t[t] * beyond
+    sums, weights = np.array(x_t, float), np.array(discount_t, float)
+    sums[-1:] += weights[-1:] * beyond
+    # Each pass doubles the steps that a sum covers, so there are log T calls to NumPy rather than T.
+    span = 1
+    while span < len(sums):
+        sums[:-span] += weights[:-span] * sums[span:]
+        weights[:-span] *= weights[span:]
+        span *= 2
     return sums
 
 

@@ -12,6 +12,8 @@ aten = torch.ops.aten
 # In multiply-adds. oneDNN takes as long to set up a call as a plain loop takes over a small product.
 SMALL_PRODUCT, LARGE_PRODUCT = 2**20, 2**22
 THIN_SIDE = 8
+# Acting has few rows, and runs between simulators, which push a library's code out of the cache.
+ACTING_ROWS, ACTING_PRODUCT = 16, 2**16
 
 
 def stored(x: Tensor) -> Tensor:
@@ -24,7 +26,8 @@ def _thin_product(a: Tensor, b: Tensor) -> Any:
     """As a plain loop, such a product fuses with the activation, noise or conversion beside it."""
     sides = (*a.shape, b.shape[1])
     thin = min(sides) == 1 or (min(sides) <= THIN_SIDE and math.prod(sides) <= SMALL_PRODUCT)
-    if not (thin and a.dtype in (torch.float32, torch.bfloat16)):
+    acting = len(a) <= ACTING_ROWS and math.prod(sides) <= ACTING_PRODUCT
+    if not ((thin or acting) and a.dtype in (torch.float32, torch.bfloat16)):
         return NotImplemented
     return (a.float()[:, :, None] * b.float()).sum(1).to(a.dtype)
 
