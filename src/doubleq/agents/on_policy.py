@@ -18,7 +18,6 @@ from doubleq.maths.distributions import Categorical, Gaussian
 from doubleq.maths.losses import surrogate_loss
 from doubleq.maths.returns import discounted_sums, generalized_advantages
 from doubleq.networks.optimizers import make_optimizer
-from doubleq.networks.tensor_function import TensorFunction
 from doubleq.settings import OnPolicySettings
 
 
@@ -35,8 +34,7 @@ class OnPolicyAgent(Agent):
         self._running_return = np.zeros(settings.envs)
         self.explore = self.tensor_function(self._explore)
         self.update = self.tensor_function(self._update)
-        # Called too seldom to be worth compiling.
-        self.value = TensorFunction(self._value, self.tensors, compiled=False)
+        self.value = self.tensor_function(self._value)
 
     def make_policy(self) -> StochasticPolicy:
         return StochasticPolicy(self.spaces, self.settings)
@@ -107,7 +105,9 @@ class OnPolicyAgent(Agent):
         columns["ended"][row] = transition.ended
         self._row = (row + 1) % settings.rollout_steps
         # After a time limit or the last row, no later row holds the value of the next observation.
-        if self._row == 0 or np.count_nonzero(transition.ended > transition.terminal):
+        if settings.has_critic and (
+            self._row == 0 or np.count_nonzero(transition.ended > transition.terminal)
+        ):
             (columns["final_value"][row],) = self.value(transition.next_observation)
         if self._row == 0:
             if settings.normalize_rewards:
