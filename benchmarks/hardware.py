@@ -28,15 +28,10 @@ def calls_per_second(action: Callable[[], object], seconds: float) -> float:
     return calls / elapsed
 
 
-def steppers(run: Run) -> list[Callable[[], None]]:
-    """Each takes one step of its own bare simulator."""
-    make_stepper = _emulator_stepper if run.settings.protocol else _gymnasium_stepper
-    return [make_stepper(run, seed) for seed in range(run.settings.envs)]
-
-
 def simulator_rate(run: Run, seconds: float) -> float:
-    in_turn = itertools.cycle(steppers(run))
-    return calls_per_second(lambda: next(in_turn)(), seconds)
+    make_stepper = _emulator_stepper if run.settings.protocol else _gymnasium_stepper
+    steppers = itertools.cycle([make_stepper(run, seed) for seed in range(run.settings.envs)])
+    return calls_per_second(lambda: next(steppers)(), seconds)
 
 
 def _gymnasium_stepper(run: Run, seed: int) -> Callable[[], None]:

@@ -1,23 +1,30 @@
 """The section `simulator`: how near the on-policy agents come to the bare simulator's rate.
 
-The two take turns every rollout, so that both see the same machine however its speed drifts.
+The two take turns every rollout, so that both see the same machine however its speed drifts. They play the
+same episodes, as a hopper that stays on its foot costs more to simulate than one that moves at random.
 """
 
-import itertools
 import time
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
+from unittest import mock
 
-from benchmarks import hardware
+import gymnasium
+import numpy as np
+
 from benchmarks.ours import cycle_steps
 from benchmarks.output import figure, is_chosen, row, start_table
 from benchmarks.workloads import HEADLINE
+from doubleq.envs.base import Environment
+from doubleq.envs.factory import make_environment
 from doubleq.records import RunFolder
-from doubleq.settings import OnPolicySettings, Run
+from doubleq.settings import OnPolicySettings, Run, Settings
 from doubleq.training.machine import prepare_process
 from doubleq.training.trainer import Trainer
 
@@ -28,7 +35,8 @@ def run(options: Namespace) -> None:
     prepare_process()
     start_table(
         "On-policy agents, against the simulator",
-        f"Steps a second, as the median of {options.repeats} turns. {hardware.SIMULATOR_EXPLANATION}",
+        f"Steps a second, as the median of {options.repeats} turns. The bare simulator is Gymnasium's"
+        " unwrapped environment, playing the same episodes.",
         *("Work", "doubleq", "Bare simulator", "Share of it", "In each turn"),
     )
     for workload in (workload for group in HEADLINE for workload in group.workloads):
@@ -40,21 +48,52 @@ def run(options: Namespace) -> None:
             row(workload.name, *rates, f"{median(shares):.0%}", ", ".join(f"{share:.0%}" for share in shares))
 
 
+class Echoed:
+    """Stands in for a simulator, and queues each call for a bare twin of it."""
+
+    def __init__(self, env_id: str, queue: list[Callable[[], object]]) -> None:
+        self._env, self._twin = (gymnasium.make(env_id).unwrapped for _ in range(2))
+        self._queue = queue
+
+    def reset(self, seed: int) -> Any:
+        self._queue.append(partial(self._twin.reset, seed=seed))
+        return self._env.reset(seed=seed)
+
+    def step(self, action: Any) -> Any:
+        self._queue.append(partial(self._twin.step, action))
+        return self._env.step(action)
+
+
 def _rates(run: Run, seconds: float) -> tuple[float, float]:
-    settings, steps = run.settings, cycle_steps(run.settings)
-    bare = itertools.cycle(hardware.steppers(run))
-    with TemporaryDirectory() as scratch, closing(Trainer(run, RunFolder(Path(scratch)))) as trainer:
-        _seconds_of(trainer.advance, WARM_UP_ROLLOUTS * steps // settings.envs)
-        training, simulating, total_steps = 0.0, 0.0, 0
-        while training + simulating < seconds:
-            training += _seconds_of(trainer.advance, steps // settings.envs)
-            simulating += _seconds_of(lambda: next(bare)(), steps)
-            total_steps += steps
-    return total_steps / training, total_steps / simulating
+    queue: list[Callable[[], object]] = []
+
+    def make_echoed(env_id: str, settings: Settings) -> Environment:
+        task = make_environment(env_id, settings)
+        task.env = Echoed(env_id, queue)
+        return task
+
+    def one_rollout(trainer: Trainer) -> tuple[float, float]:
+        training = _seconds_of([trainer.advance] * run.settings.rollout_steps)
+        simulating = _seconds_of(queue)
+        queue.clear()
+        return training, simulating
+
+    with (
+        mock.patch("doubleq.training.trainer.make_environment", make_echoed),
+        TemporaryDirectory() as scratch,
+        closing(Trainer(run, RunFolder(Path(scratch)))) as trainer,
+    ):
+        for _ in range(WARM_UP_ROLLOUTS):
+            one_rollout(trainer)
+        spent, steps = np.zeros(2), 0
+        while spent.sum() < seconds:
+            spent += one_rollout(trainer)
+            steps += cycle_steps(run.settings)
+    return steps / spent[0], steps / spent[1]
 
 
-def _seconds_of(action: Callable[[], object], calls: int) -> float:
+def _seconds_of(calls: Sequence[Callable[[], object]]) -> float:
     start = time.perf_counter()
-    for _ in range(calls):
-        action()
+    for call in calls:
+        call()
     return time.perf_counter() - start
