@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from doubleq.analysis.characters import as_latex, code_point
 from doubleq.analysis.exact.summaries import select
 from doubleq.exact import experiments, prediction, reinforce
 from doubleq.exact.approximators import TileCoding
@@ -64,7 +65,8 @@ def test_an_experiment_repeats_exactly_and_fills_its_part_of_the_paper(name):
     assert all(axes.has_data() for figure in figures.values() for axes in figure.axes)
     for claim in findings.claims:
         assert re.fullmatch(rf"{name}\.[a-z0-9_.]+", claim.key)
-        assert len(claim.statement.encode("latin-1")) <= 90
+        assert len(claim.statement) <= 90
+        assert all(as_latex(character) != code_point(character) for character in claim.statement)
         assert np.isfinite(claim.measured).all()
 
 
