@@ -66,7 +66,7 @@ def test_an_experiment_repeats_exactly_and_fills_its_part_of_the_paper(name):
     for claim in findings.claims:
         assert re.fullmatch(rf"{name}\.[a-z0-9_.]+", claim.key)
         assert len(claim.statement) <= 90
-        assert all(as_latex(character) != code_point(character) for character in claim.statement)
+        assert all(code_point(character) not in as_latex(character) for character in claim.statement)
         assert np.isfinite(claim.measured).all()
 
 
