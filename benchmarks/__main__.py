@@ -13,6 +13,7 @@ SECTIONS = {
     "wide": "benchmarks.comparison:wide",
     "simulator": "benchmarks.simulator:run",
     "startup": "benchmarks.startup:run",
+    "analysis": "benchmarks.analysis:run",
     "replay": "benchmarks.replay:run",
     "cores": "benchmarks.cores:run",
     "precision": "benchmarks.precision:run",
@@ -30,19 +31,16 @@ def parse_options() -> argparse.Namespace:
     add("--core", type=int, metavar="N", help="the core to pin to; default: the first")
     add("--second-core", type=int, metavar="N", help="for the second job of `cores`; default: the next")
     add("--peers", type=Path, default=Path(".venv/peers"), metavar="DIR", help="their virtual environment")
-    add("--results", type=Path, metavar="DIR", help="finished results for the idle snakemake; default: built")
-    add("--scale", default="smoke", help="the scale of those results; default: smoke")
-    add("--configfile", type=Path, metavar="FILE", help="the config of those results, if they have one")
     options = parser.parse_args()
     if unknown := set(options.sections) - SECTIONS.keys():
         parser.error(f"there is no section {min(unknown)!r}")
     if options.repeats < 1 or options.seconds <= 0:
         parser.error("--repeats and --seconds must be positive")
-    options.all_cores = os.sched_getaffinity(0)
+    all_cores = os.sched_getaffinity(0)
     if options.core is None:
-        options.core = min(options.all_cores)
+        options.core = min(all_cores)
     if options.second_core is None:
-        options.second_core = min(options.all_cores - {options.core}, default=None)
+        options.second_core = min(all_cores - {options.core}, default=None)
     return options
 
 

@@ -13,6 +13,7 @@ from benchmarks.peers import train_peer
 from benchmarks.work import Work, count_work
 from benchmarks.workloads import HEADLINE, PEERS, WIDE, Group, Workload
 from doubleq.networks.precision import precision_name
+from doubleq.settings import ReplaySettings
 
 SIMULATOR = "bare simulator"
 # Only our window has to be long enough to hold a checkpoint.
@@ -112,8 +113,9 @@ def _take_turn(turn: int, entries: Sequence[Entry], peers: Sequence[str], option
         ]
         rates[peer] = theirs.rate
     run = first.by_precision[first.precision].resolve()
-    rates[SIMULATOR] = hardware.simulator_rate(run, options.seconds * SIMULATOR_SHARE_OF_WINDOW)
-    note(f"turn {turn}, {first.name}: {SIMULATOR} {figure(rates[SIMULATOR])}")
+    if isinstance(run.settings, ReplaySettings):
+        rates[SIMULATOR] = hardware.simulator_rate(run, options.seconds * SIMULATOR_SHARE_OF_WINDOW)
+        note(f"turn {turn}, {first.name}: {SIMULATOR} {figure(rates[SIMULATOR])}")
     for entry in entries:
         for who, rate in rates.items():
             entry.rates[who].append(rate)
@@ -140,17 +142,20 @@ def _print_limits(title: str, entries: Sequence[Entry], best_gflops: dict[str, f
     start_table(
         f"{title}, against the limits",
         f"{hardware.SIMULATOR_EXPLANATION} Our share of its rate is the share of our time that it takes."
+        " The section `simulator` has that share for the on-policy agents."
         " FLOPs are the model's matrix products and convolutions, acting included. The processor's rate is"
         " its best on a large square product in the same precision.",
         *("Work", "Precision", "doubleq", "Bare simulator", "Share of it"),
         *("MFLOP a step", "GFLOP/s", "The processor's", "Share of it"),
     )
     for entry in entries:
-        simulator, flops = entry.median_rate(SIMULATOR), entry.work.flops_per_step
+        simulator = entry.median_rate(SIMULATOR) if SIMULATOR in entry.rates else None
+        flops = entry.work.flops_per_step
         for precision in entry.by_precision:
             rate, best = entry.median_rate(precision), best_gflops[precision]
             gflops = rate * flops / 1e9
+            simulated = (figure(simulator), f"{rate / simulator:.0%}") if simulator else (ABSENT, ABSENT)
             row(
-                *(entry.name, precision, figure(rate), figure(simulator), f"{rate / simulator:.0%}"),
+                *(entry.name, precision, figure(rate), *simulated),
                 *(figure(flops / 1e6), figure(gflops), figure(best), f"{gflops / best:.0%}"),
             )

@@ -35,4 +35,6 @@ class PeerTraining(NamedTuple):
 def train_peer(environment: Path, peer: str, record: dict[str, Any], seconds: float) -> PeerTraining:
     python = environment.absolute() / "bin" / "python"
     child = run_child([python, "-m", "benchmarks.peer_run", peer, seconds, json.dumps(record)], JAX_VARIABLES)
-    return PeerTraining(**json.loads(child.stdout.splitlines()[-1]))
+    # The peers print their warnings around it.
+    [result] = (line for line in child.output.splitlines() if line.startswith('{"rate"'))
+    return PeerTraining(**json.loads(result))

@@ -20,7 +20,7 @@ import numpy as np
 
 from benchmarks.ours import cycle_steps
 from benchmarks.output import figure, is_chosen, row, start_table
-from benchmarks.workloads import HEADLINE
+from benchmarks.workloads import HEADLINE, WIDE
 from doubleq.envs.base import Environment
 from doubleq.envs.factory import make_environment
 from doubleq.records import RunFolder
@@ -39,7 +39,7 @@ def run(options: Namespace) -> None:
         " unwrapped environment, playing the same episodes.",
         *("Work", "doubleq", "Bare simulator", "Share of it", "In each turn"),
     )
-    for workload in (workload for group in HEADLINE for workload in group.workloads):
+    for workload in (workload for group in HEADLINE + WIDE for workload in group.workloads):
         run = workload.changed(*options.assignments).resolve()
         if isinstance(run.settings, OnPolicySettings) and is_chosen(workload.name, options.only):
             turns = [_rates(run, options.seconds) for _ in range(options.repeats)]

@@ -1,18 +1,19 @@
 """The section `startup`: how long commands take before they do anything."""
 
 import sys
-import time
 from argparse import Namespace
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks import ours
+from benchmarks import made_up, ours
 from benchmarks.output import figure, is_chosen, note, row, spread, start_table
-from benchmarks.processes import DOUBLEQ, pinned, run_child
+from benchmarks.processes import DOUBLEQ, run_child
 from benchmarks.workloads import TYPICAL, Workload
+from doubleq.experiment.config import Config
+from doubleq.experiment.plan import plan
+from doubleq.resources import resource
 
 # Torch keeps its precompiled headers under TMPDIR, whatever its own variable says.
 CACHE_VARIABLES = ("XDG_CACHE_HOME", "TORCHINDUCTOR_CACHE_DIR", "TMPDIR")
@@ -26,9 +27,10 @@ def run(options: Namespace) -> None:
         *("Command", "Seconds", "Over turns"),
     )
     if is_chosen(name := "`doubleq --help`", options.only):
-        _print_row(name, partial(_seconds_of, [*DOUBLEQ, "--help"]), options.repeats)
-    if is_chosen(name := f"`snakemake` with nothing to do, {options.scale} scale", options.only):
-        _time_idle_snakemake(name, options)
+        _print_row(name, lambda: run_child([*DOUBLEQ, "--help"]).seconds, options.repeats)
+    for scale in ("desk", "full"):
+        if is_chosen(name := f"`snakemake` with nothing to do, {scale} scale", options.only):
+            _time_idle_snakemake(name, scale, options.repeats)
     for workload in TYPICAL:
         if is_chosen(workload.name, options.only):
             _time_first_update(workload.changed(*options.assignments), options.repeats)
@@ -42,29 +44,16 @@ def _print_row(name: str, measure: Callable[[], float], repeats: int) -> None:
     row(name, figure(median(turns)), spread(turns))
 
 
-def _seconds_of(command: Sequence[object]) -> float:
-    start = time.perf_counter()
-    run_child(command)
-    return time.perf_counter() - start
-
-
-def _time_idle_snakemake(name: str, options: Namespace) -> None:
+def _time_idle_snakemake(name: str, scale: str, repeats: int) -> None:
+    snakemake = (sys.executable, "-m", "snakemake", "--snakefile", resource("Snakefile"))
+    command = [*snakemake, "--config", f"scale={scale}"]
     with TemporaryDirectory() as scratch:
-        results = (options.results or Path(scratch)).absolute()
-        config = ["--configfile", options.configfile.absolute()] if options.configfile else []
-        config += ["--config", f"scale={options.scale}", f"results={results}"]
-        command = [sys.executable, "-m", "snakemake", *config]
-        if not options.results:
-            note(f"building the {options.scale} scale")
-            with pinned(options.all_cores):
-                run_child(command)
-        # Unfinished results could set off hours of training.
-        dry_run = run_child(
-            [*command, "--dry-run", "--workflow-profile", "none", "--rerun-triggers", "mtime"]
-        )
-        if "Nothing to be done" not in dry_run.stdout + dry_run.stderr:
-            sys.exit(f"snakemake still has work to do for the {options.scale} scale in {results}")
-        _print_row(name, partial(_seconds_of, command), options.repeats)
+        folder = Path(scratch)
+        made_up.mark_all_done(plan(Config(scale=scale)), folder / "results")
+        # A real run would set about training if a marker were missing.
+        if "Nothing to be done" not in run_child([*command, "--dry-run"], cwd=folder).output:
+            sys.exit(f"snakemake finds work to do at the {scale} scale")
+        _print_row(name, lambda: run_child(command, cwd=folder).seconds, repeats)
 
 
 def _time_first_update(workload: Workload, repeats: int) -> None:

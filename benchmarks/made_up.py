@@ -1,19 +1,8 @@
-"""Times `aggregate` and `plot` on made-up records of the full scale, and a `snakemake` with nothing to do.
+"""Made-up results trees, for timing what reads them."""
 
-Usage: analysis_scale.py [--shares 0.25 0.5 1] [--idle desk full] [--keep DIR].
-docs/report.md has the figures.
-"""
-
-import argparse
 import functools
 import math
-import os
-import subprocess
-import sys
-import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -25,7 +14,6 @@ from doubleq.experiment.views import has_critic
 from doubleq.manifest import Manifest, PlannedRun
 from doubleq.records import RunFolder, episode_counts
 from doubleq.rendering import is_mujoco_task, mujoco_task
-from doubleq.resources import resource
 from doubleq.seeds import named_stream
 
 # Short for trained agents, so that episodes.csv errs on the long side: 100,000 rows after 50M steps.
@@ -42,26 +30,6 @@ MACHINE = {
     "threads": 1,
     "finished": True,
 }
-
-
-class Usage(NamedTuple):
-    seconds: float
-    processor_seconds: float
-    megabytes: float
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.1f} | {self.processor_seconds:.1f} | {self.megabytes:,.0f}"
-
-
-def measure(*arguments: object, cwd: Path) -> tuple[Usage, str]:
-    """What `python -m arguments` used, and what it printed."""
-    command, start = [sys.executable, "-m", *map(str, arguments)], time.perf_counter()
-    with subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
-        output = process.stdout.read().decode()
-        _, status, used = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(output)
-    return Usage(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1000), output
 
 
 def share_of_full_scale(share: float) -> Manifest:
@@ -128,49 +96,13 @@ def write_manifest(manifest: Manifest, results: Path) -> Path:
     return path
 
 
-def time_analysis(shares: list[float], results: Path) -> None:
-    print("| Runs | Stage | Seconds | Processor seconds | Peak MB |\n|---|---|---|---|---|")
-    for share in shares:
-        manifest = share_of_full_scale(share)
-        for planned in manifest.runs.values():
-            write_run(planned, results)
-        path = write_manifest(manifest, results)
-        for stage in ("aggregate", "plot"):
-            usage, _ = measure("doubleq", "job", stage, path, cwd=results)
-            print(f"| {len(manifest.runs):,} | `{stage}` | {usage} |", flush=True)
-
-
-def time_idle_workflow(scale: str, folder: Path) -> str:
+def mark_all_done(manifest: Manifest, results: Path) -> None:
     """Every marker and output is there, each newer than those it is made from."""
-    manifest, results = plan(Config(scale=scale)), folder / "results"
     markers = [f"{run}/done/train" for run in manifest.runs]
     markers += [f"{run}/done/evaluate-{key}" for run, key in manifest.evaluations]
     markers += [f"{experiment}/done" for experiment in manifest.exact.values()]
-    outputs = [f"{scale}/{name}/.snakemake_timestamp" for name in ("tables", "figures")]
+    outputs = ("tables/.snakemake_timestamp", "figures/.snakemake_timestamp", "report.pdf")
     write_manifest(manifest, results)
-    for name in (*markers, *outputs, f"{scale}/report.pdf"):
+    for name in (*markers, *(f"{manifest.scale}/{output}" for output in outputs)):
         (results / name).parent.mkdir(parents=True, exist_ok=True)
         (results / name).touch()
-    command = ["snakemake", "--snakefile", resource("Snakefile"), "--config", f"scale={scale}"]
-    # A real run would set about training if a marker were missing.
-    if "Nothing to be done" not in measure(*command, "--dry-run", cwd=folder)[1]:
-        sys.exit(f"snakemake finds work to do at the {scale} scale")
-    return f"| `{scale}` | {len(manifest.runs):,} | {measure(*command, cwd=folder)[0]} |"
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shares", type=float, nargs="*", default=[0.25, 0.5, 1], help="of the environments")
-    parser.add_argument("--idle", nargs="*", default=["desk", "full"], help="scales for an idle snakemake")
-    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the records and figures here")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = (arguments.keep or Path(scratch)).absolute()
-        time_analysis(arguments.shares, folder / "analysis")
-        print("\n| Idle `snakemake` | Runs | Seconds | Processor seconds | Peak MB |\n|---|---|---|---|---|")
-        for scale in arguments.idle:
-            print(time_idle_workflow(scale, folder / scale), flush=True)
-
-
-if __name__ == "__main__":
-    main()
