@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 import torch
 from support import q_settings
 
 from doubleq.networks.optimizers import make_optimizer
+from doubleq.networks.tensor_function import TensorFunction
 
 
 @pytest.mark.parametrize("max_norm", [None, 0.5])
@@ -36,3 +38,20 @@ def test_rmsprop_by_hand_with_epsilon_inside_the_root(name, roots):
     for _ in roots:
         optimizer.minimize(4 * weight, annealing=0.5)
     assert weight.item() == pytest.approx(-sum(0.4 / root for root in roots))
+
+
+def test_a_dead_weights_moment_does_not_stay_subnormal():
+    weight = torch.zeros((), requires_grad=True)
+    optimizer = make_optimizer([weight], q_settings())
+
+    def step():
+        optimizer.minimize(0 * weight)
+        return ()
+
+    smallest_normal = np.finfo(np.float32).smallest_normal
+    optimizer.mean_0.fill_(smallest_normal)
+    step()
+    assert 0 < optimizer.mean_0.item() < smallest_normal
+    TensorFunction(step, optimizer, compiled=False)()
+    assert optimizer.mean_0.item() == 0
+    assert smallest_normal / 2 > 0, "the simulators keep their own arithmetic"

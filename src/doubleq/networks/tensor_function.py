@@ -36,7 +36,12 @@ class TensorFunction:
             self._run = self._prepare(arguments)
         for buffer, value in zip(self._inputs, _leaves(arguments), strict=True):
             buffer[...] = value
-        return [output.cpu().numpy() for output in self._run()]
+        # The optimiser's moments for a dead unit would decay to subnormal numbers, which are slow, and stay.
+        torch.set_flush_denormal(True)
+        try:
+            return [output.cpu().numpy() for output in self._run()]
+        finally:
+            torch.set_flush_denormal(False)
 
     def _prepare(self, arguments: tuple[Any, ...]) -> Callable[[], Sequence[Tensor]]:
         state = [*self._state.parameters(), *self._state.buffers()]
