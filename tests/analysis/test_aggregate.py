@@ -47,7 +47,7 @@ def test_scores_are_the_means_of_each_snapshots_episodes(manifest, tmp_path):
 def test_claims_measure_what_was_planted(manifest, tmp_path):
     claims = aggregated(manifest, tmp_path)["claims"]
     assert list(claims) == ["claim", "source", "expected", "measured", "low", "high", "verdict"]
-    assert list(claims["measured"]) == pytest.approx([3, 3 - 1, 0.8 - 0.4, 1.6 - 0.4], rel=0.1)
+    assert list(claims["measured"]) == pytest.approx([3, 3 - 1, 3, 3 - 1, 0.8 - 0.4, 1.6 - 0.4], rel=0.1)
     assert set(claims["verdict"]) == {"reproduced"}
 
 
@@ -58,7 +58,20 @@ def test_a_planted_fault_turns_only_its_verdict(manifest, tmp_path):
                 run, tmp_path, lambda rows: rows.assign(value_estimate=rows["value_estimate"] + 5)
             )
     verdicts = aggregated(manifest, tmp_path)["claims"]["verdict"]
-    assert list(verdicts) == ["reproduced", "contradicted", "reproduced", "reproduced"]
+    assert list(verdicts) == ["reproduced", "contradicted"] * 2 + ["reproduced"] * 2
+
+
+def test_one_game_that_goes_the_other_way_contradicts_every_game_and_not_the_mean(manifest, tmp_path):
+    for run in manifest.runs.values():
+        if (run.run.agent, run.game) == ("dqn", "pong"):
+            bias = -0.5 + 0.01 * run.run.seed
+            edit_evaluation(
+                run, tmp_path, lambda rows, bias=bias: rows.assign(value_estimate=rows["true_value"] + bias)
+            )
+    claims = aggregated(manifest, tmp_path)["claims"]
+    assert "DQN overestimates on every game" in claims["claim"][2]
+    assert list(claims["verdict"][[0, 2, 3]]) == ["reproduced", "contradicted", "contradicted"]
+    assert claims["measured"][2] == pytest.approx(-0.49)
 
 
 def test_a_diverged_seed_is_not_dropped_from_an_average(manifest, tmp_path):

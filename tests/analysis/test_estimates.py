@@ -16,7 +16,7 @@ from doubleq.analysis import bootstrap
 from doubleq.analysis.bands import band, moving_average
 from doubleq.analysis.claims import Claim, Estimate, above, near
 from doubleq.analysis.collect import snapshot_means
-from doubleq.analysis.intervals import mean_difference, mean_over_tasks
+from doubleq.analysis.intervals import least_difference, least_mean, mean_difference, mean_over_tasks
 from doubleq.analysis.normalize import human_normalized, published_scores
 from doubleq.analysis.paging import even_parts
 
@@ -91,6 +91,25 @@ def test_mean_over_tasks_by_hand():
     margin = 4.30265 * math.sqrt(0.5)
     estimate = mean_over_tasks([np.array([0.0, 2.0]), np.array([10.0, 12.0])])
     assert estimate == pytest.approx((6, 6 - margin, 6 + margin), abs=1e-4)
+
+
+def test_the_least_over_tasks_by_hand():
+    # With one degree of freedom, t is 12.706 for a tail of 2.5%, and 25.452 for half of that.
+    steady, noisy = np.array([2.9, 3.1]), np.array([9.0, 11.0])
+    assert least_mean([steady, noisy]) == pytest.approx((3, 10 - 12.706, 3 + 2.5452), abs=1e-3)
+    gaps = least_difference([steady, noisy], [np.array([1.0, 1.0]), np.array([9.0, 9.0])])
+    assert gaps == pytest.approx((1, 1 - 12.706, 2 + 2.5452), abs=1e-3)
+
+
+def test_a_task_with_no_interval_leaves_the_least_with_none():
+    assert np.isnan(least_mean([np.array([1.0, 2.0]), np.array([5.0])])[1:]).all()
+    assert np.isnan(least_mean([np.array([1.0, 2.0]), np.array([5.0, np.nan])])).all()
+
+
+def test_the_least_of_six_equal_tasks_is_seldom_contradicted_by_chance():
+    """Six uncorrected intervals would be wrong 14% of the time."""
+    trials = np.random.default_rng(0).normal(size=(200, 6, 3))
+    assert np.mean([least_mean(list(games)).high < 0 for games in trials]) < 0.06
 
 
 def test_with_three_seeds_students_interval_covers_where_the_bootstrap_does_not():

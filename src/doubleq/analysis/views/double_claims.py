@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from doubleq.analysis.captions import task_noun
 from doubleq.analysis.claims import Claim, above
-from doubleq.analysis.intervals import mean_difference, mean_over_tasks
+from doubleq.analysis.intervals import least_difference, least_mean, mean_difference, mean_over_tasks
 from doubleq.analysis.study import Study
 from doubleq.data import published
 
@@ -50,6 +50,30 @@ def bias_claims(study: Study, pair: Pair) -> list[Claim]:
             pair.source,
             above(0),
             mean_difference(single, double),
+        ),
+    ]
+
+
+def every_task_claims(study: Study) -> list[Claim]:
+    """A mean can hide a task that goes the other way. On a single task these would repeat `bias_claims`."""
+    envs, noun = study.shared_envs(*PAIR), task_noun(study)
+    if len(envs) < 2:
+        return []
+    single, double = (study.finals("bias", agent, envs) for agent in PAIR)
+    return [
+        Claim(
+            "dqn_overestimates_everywhere",
+            f"DQN overestimates on every {noun} (least final bias of the {len(envs)})",
+            DQN_AND_DOUBLE.source,
+            above(0),
+            least_mean(single),
+        ),
+        Claim(
+            "double_less_biased_everywhere",
+            f"Double DQN overestimates less on every {noun} (least gap in final bias of the {len(envs)})",
+            DQN_AND_DOUBLE.source,
+            above(0),
+            least_difference(single, double),
         ),
     ]
 

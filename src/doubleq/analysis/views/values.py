@@ -18,7 +18,7 @@ from doubleq.analysis.paging import even_parts
 from doubleq.analysis.score_table import task_table
 from doubleq.analysis.study import Study
 from doubleq.analysis.style import GREY, new_figure
-from doubleq.analysis.views.double_claims import DQN_AND_DOUBLE, Pair, bias_claims, score_claim
+from doubleq.analysis.views.double_claims import DQN_AND_DOUBLE, Pair, bias_claims, every_task_claims, score_claim
 
 QUANTITIES = ("value_estimate", "true_value", "score")
 TASKS_A_PAGE = 8
@@ -35,10 +35,10 @@ def value_curves(study: Study) -> pd.DataFrame:
 
 def findings(study: Study) -> Findings:
     paired = study.shared_envs(*DQN_AND_DOUBLE.agents)
-    values = described(study) | {"paired": flag(paired)}
+    values = described(study) | {"paired": flag(paired), "several": flag(len(paired) > 1)}
     if not paired:
         return Findings(values)
-    claims = [*bias_claims(study, DQN_AND_DOUBLE), score_claim(study)]
+    claims = [*bias_claims(study, DQN_AND_DOUBLE), *every_task_claims(study), score_claim(study)]
     return Findings(values | compared(study, DQN_AND_DOUBLE, claims), claims)
 
 
@@ -71,6 +71,7 @@ def compared(study: Study, pair: Pair, claims: Sequence[Claim]) -> dict[str, str
     envs = study.shared_envs(*pair.agents)
     single, double = ([seeds.mean() for seeds in study.finals("bias", agent, envs)] for agent in pair.agents)
     return {claim.key: with_interval(claim.measured) for claim in claims} | {
+        "task": task_noun(study),
         "tasks": counted(len(envs), task_noun(study)),
         "overestimated": number(sum(bias > 0 for bias in single)),
         "reduced": number(sum(ours < theirs for ours, theirs in zip(double, single, strict=True))),
