@@ -95,7 +95,7 @@ def test_atari100k_compares_over_the_same_games(tmp_path):
     assert theirs.loc[26, "Median"] == pytest.approx(0.396, abs=0.001)
     assert theirs.loc[1, "Median"] == pytest.approx((35.7 - 0.1) / 12, abs=0.005)
     assert list(theirs["IQM"].isna()) == [False, True]
-    (claim,) = atari100k.findings(mine).claims
+    (claim,) = atari100k.findings(mine).claims  # None for SPR, whose runs are short.
     assert (claim.key, claim.verdict) == ("der_iqm", "reproduced")
     panel = atari100k.figures(mine)["atari100k"].subfigs[1]
     assert "only 1 of the 26 games: Boxing" in panel.get_suptitle()

@@ -29,7 +29,7 @@ def summarize(planned: PlannedRun, results: Path) -> RunSummary:
         record = folder.read_record()
         if not record["finished"]:
             raise DoubleqError(f"training in {folder.path} has not finished")
-        episodes = _read_evaluation(planned, folder.evaluation(planned.evaluation_key))
+        episodes = read_evaluation(planned, folder.evaluation(planned.evaluation_key))
         training_episodes = folder.episodes.read_bytes().count(b"\n") - 1
     except FileNotFoundError as error:
         raise DoubleqError(f"{planned.run}: {error.filename} is missing") from None
@@ -49,7 +49,7 @@ def summarize(planned: PlannedRun, results: Path) -> RunSummary:
     return RunSummary(planned, snapshot_means(episodes), provenance, simulators)
 
 
-def _read_evaluation(planned: PlannedRun, path: Path) -> pd.DataFrame:
+def read_evaluation(planned: PlannedRun, path: Path) -> pd.DataFrame:
     try:
         episodes = pd.read_csv(path, usecols=list(EVALUATION_COLUMNS), dtype=EVALUATION_COLUMNS)
     except ValueError as error:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from doubleq.analysis.collect import read_evaluation
 from doubleq.errors import DoubleqError
 from doubleq.experiment.views import cells_of
 from doubleq.manifest import PlannedRun, PlannedStudy
@@ -13,6 +14,7 @@ from doubleq.records import RunFolder, snapshot_steps
 from doubleq.rendering import is_mujoco_task
 
 POSE_COLUMNS = ["agent", "env", "seed", "time", "coordinate", "position"]
+EPISODE_COLUMNS = ["agent", "env", "seed", "episode", "score"]
 
 
 def run_tables(study: PlannedStudy, results: Path) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -22,6 +24,18 @@ def run_tables(study: PlannedStudy, results: Path) -> Iterator[tuple[str, pd.Dat
         firsts = [runs[0] for runs in cells_of(study).values() if is_mujoco_task(runs[0].run)]
         poses = [_poses(each, results) for each in firsts if RunFolder(results / each.folder).gait.exists()]
         yield "poses", pd.concat(poses or [pd.DataFrame()]).reindex(columns=POSE_COLUMNS)
+    if "atari100k" in study.views:
+        episodes = [_final_episodes(runs[0], results) for runs in cells_of(study).values() if len(runs) == 1]
+        yield "final_episodes", pd.concat(episodes or [pd.DataFrame()]).reindex(columns=EPISODE_COLUMNS)
+
+
+def _final_episodes(planned: PlannedRun, results: Path) -> pd.DataFrame:
+    episodes = read_evaluation(
+        planned, RunFolder(results / planned.folder).evaluation(planned.evaluation_key)
+    )
+    return (
+        episodes[episodes["step"] == episodes["step"].max()].sort_values("episode").assign(**_names(planned))
+    )
 
 
 def _times(planned: PlannedRun, results: Path) -> pd.DataFrame:

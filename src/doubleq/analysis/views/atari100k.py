@@ -11,23 +11,20 @@ from matplotlib.ticker import Formatter, MaxNLocator
 
 from doubleq.analysis import bootstrap, drawing
 from doubleq.analysis.captions import setup
-from doubleq.analysis.claims import Claim, Estimate, Findings, above
-from doubleq.analysis.intervals import mean_over_tasks
-from doubleq.analysis.latex import flag, number
+from doubleq.analysis.claims import Findings
+from doubleq.analysis.latex import flag, listing, number
 from doubleq.analysis.normalize import human_normalized, published_scores
 from doubleq.analysis.paging import even_parts
 from doubleq.analysis.score_table import our_columns, published_columns, score_table
 from doubleq.analysis.study import Study
 from doubleq.analysis.style import new_figure
 from doubleq.analysis.views import curves
+from doubleq.analysis.views.atari100k_claims import GAMES, checks
 from doubleq.data import published
 from doubleq.records import snapshot_steps
 from doubleq.settings import AtariProtocol
 
 STEPS = 100_000
-GAMES = len(published("atari100k_scores"))
-# How far below the published IQM ours may fall and still count as reproducing it.
-TOLERANCE = 0.05
 PUBLISHED_COLOUR = "#BBBBBB"
 STATISTICS = {"Median": bootstrap.median, "Mean": bootstrap.mean, "IQM": bootstrap.interquartile_mean}
 
@@ -72,7 +69,8 @@ def findings(study: Study) -> Findings:
     columns = our_columns(study, {agent: _label(study, agent) for agent in study.agents})
     columns += published_columns(study, "atari100k_scores", theirs)
     whole = [agent for agent in study.agents if len(study.shared_envs(agent)) == GAMES]
-    like_published = [agent for agent in whole if not _departures(study, agent)]
+    like_published = [agent for agent in study.agents if not _departures(study, agent)]
+    checked = [check for agent in like_published for check in checks(study, agent)]
     values = {
         "setup": setup(study),
         "table": score_table(study, columns),
@@ -80,25 +78,15 @@ def findings(study: Study) -> Findings:
         "games": number(GAMES),
         "subset": flag(whole != study.agents),
         "departs": flag(any(_departures(study, agent) for agent in study.agents)),
+        "headlines": listing(check.headline for check in checked),
+        "accounts": " ".join(check.account for check in checked),
+        "single": flag(any(check.over_episodes for check in checked)),
     }
-    return Findings(values, [_claim(study, agent) for agent in like_published if agent in theirs])
+    return Findings(values, [claim for check in checked for claim in check.claims])
 
 
 def _published_label(agent: str) -> str:
     return f"{published('atari100k_agents')[agent]['label']} (published)"
-
-
-def _claim(study: Study, agent: str) -> Claim:
-    """The interval is that of the seeds' own IQMs, centred on the IQM of all runs."""
-    games, iqm = study.finals("normalized", agent, study.envs), published("atari100k_agents")[agent]["iqm"]
-    by_seed = mean_over_tasks([bootstrap.interquartile_mean([seeds[:, None] for seeds in games])])
-    return Claim(
-        f"{agent}_iqm",
-        f"{study.looks[agent].label} is within {TOLERANCE} of its published IQM of {iqm}, or above it",
-        "Agarwal et al. 2021",
-        above(float(iqm) - TOLERANCE),
-        Estimate(*(np.array(by_seed) - by_seed.value + bootstrap.interquartile_mean(games))),
-    )
 
 
 def figures(study: Study) -> dict[str, Figure]:

@@ -18,7 +18,13 @@ from doubleq.analysis.paging import even_parts
 from doubleq.analysis.score_table import task_table
 from doubleq.analysis.study import Study
 from doubleq.analysis.style import GREY, new_figure
-from doubleq.analysis.views.double_claims import DQN_AND_DOUBLE, Pair, bias_claims, every_task_claims, score_claim
+from doubleq.analysis.views.double_claims import (
+    DQN_AND_DOUBLE,
+    Pair,
+    bias_claims,
+    every_task_claims,
+    score_claim,
+)
 
 QUANTITIES = ("value_estimate", "true_value", "score")
 TASKS_A_PAGE = 8
