@@ -68,7 +68,7 @@ def test_missing_times_are_interpolated_and_reach_no_other_table(tmp_path):
     assert list(np.flatnonzero(mine.table("times")["interpolated"])) == [4, 7, 8]
     assert list(mine.table("time_curves")["seconds"]) == pytest.approx([0, 3, 20 / 3])
     changed = {path.stem for path, content in before.items() if path.read_bytes() != content}
-    assert changed == {"times", "time_curves"}
+    assert changed == {"times", "time_curves", "compute"}
 
 
 def test_eight_agents_are_split_by_family_and_only_fitting_ones_have_a_bias(tmp_path):

@@ -93,6 +93,15 @@ def test_prose_follows_the_verdicts_and_the_methods_in_use(every_view):
     assert squeezed("stands in for A3C") in text and "PPO" not in text
 
 
+def test_the_abstract_has_the_headlines_and_the_closing_section_their_details(every_view):
+    abstract, _, rest = text_of(every_view / "report.pdf").partition("1Claims")
+    closing = rest.partition(squeezed("What this scale does and does not show"))[2]
+    for words in ("over 2 games, DQN overestimates its return", "Rainbow ends above DQN"):
+        assert squeezed(words) in abstract and squeezed(words) in closing
+    assert "oneveryone" in closing and "oneveryone" not in abstract
+    assert "Core-hours" not in closing, "without the view wall_clock, no time may reach the report"
+
+
 def test_awkward_labels_reach_the_pdf(every_view):
     text = text_of(every_view / "report.pdf")
     label = AWKWARD.replace("体", "[U+4F53]")
@@ -149,6 +158,8 @@ def control_text(tmp_path_factory):
         "No poses are recorded for REINFORCE on Hopper-v5",
         "The runs of SAC are published records, trained at commit abcdefabcdef",
         "conjugate gradients solve",
+        "tune (Section 5). This study tests no published claim",
+        "Core-hours are wall-clock hours",
         "options.Odd%key A&b #1",
         f"final score of {AWKWARD.replace('体', '[U+4F53]')} depends on discount",
     ],

@@ -35,6 +35,10 @@ def aggregate(manifest: Manifest, results: Path) -> None:
     with replacing_folder(manifest.report_folder(results) / "tables") as folder:
         tables = Tables(folder)
         _write_runs(members, tables)
+        # Times differ between trainings, so they go only into a report that shows them anyway.
+        if any("wall_clock" in study.views for study in manifest.studies.values()):
+            hours = {run.planned.folder: run.core_hours for run in summaries.values()}
+            tables.write("compute", pd.DataFrame(hours.items(), columns=["folder", "core_hours"]))
         for experiment in manifest.exact.values():
             _copy_tables(results / experiment, folder)
         _write_by_study(

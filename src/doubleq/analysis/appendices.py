@@ -1,13 +1,14 @@
-"""The generated lists of hyperparameters and provenance."""
+"""The generated lists of hyperparameters, compute and provenance."""
 
 import json
 from typing import Any
 
 import pandas as pd
 
-from doubleq.analysis.captions import commit_name, tasks
-from doubleq.analysis.latex import escape, floating_table, listing, number
+from doubleq.analysis.captions import commit_name, machines, tasks
+from doubleq.analysis.latex import escape, flag, floating_table, listing, number
 from doubleq.analysis.study import Study
+from doubleq.analysis.tables import Tables
 from doubleq.settings import Settings
 
 OWN_CODE = ("agent_class", "env_factory")
@@ -62,6 +63,33 @@ def _spelled(value: Any) -> str:
     if value is None:
         return "none"
     return escape(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+
+
+def compute_values(studies: list[Study], tables: Tables) -> dict[str, str]:
+    """A row for each agent of each study, and totals that count a run once however many studies share it."""
+    timed = "compute" in tables
+    runs = tables["runs"].merge(tables["compute"]) if timed else tables["runs"]
+
+    def cells(part: pd.DataFrame) -> list[str]:
+        hours = [number(part["core_hours"].sum(), 2)] if timed else []
+        return [number(len(part)), number(part["steps"].sum()), *hours]
+
+    header = ["Agent", "Runs", "Steps", *["Core-hours"] * timed, "Machine"]
+    rows = []
+    for study in studies:
+        own = runs[runs["study"] == study.name]
+        for index, (agent, part) in enumerate(own.groupby("agent", sort=False)):
+            heading = "" if index else rf"\tabletopic{{{len(header)}}}{{{escape(study.title)}}}"
+            label = rf"\agentcell{{{study.label(str(agent))}}}"
+            rows.append([heading + label, *cells(part), listing(machines(part))])
+        if len(study.agents) > 1 and len(studies) > 1:
+            rows.append([r"\emph{All}", *cells(own), ""])
+    rows.append([r"\midrule Total", *cells(runs.drop_duplicates("folder")), ""])
+    return {
+        "compute": floating_table(header, rows, "L{0.28}" + "r" * (len(header) - 2) + "L{0.33}"),
+        "compute.timed": flag(timed),
+        "compute.shared": flag(runs["folder"].duplicated().any()),
+    }
 
 
 def provenance(runs: pd.DataFrame) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+import pandas as pd
+
 from doubleq.analysis.latex import counted, escape, flag, listing, number
 from doubleq.analysis.study import Study
 from doubleq.experiment.views import has_critic
@@ -42,6 +44,12 @@ def _agents(study: Study) -> str:
 def commit_name(commit: str) -> str:
     revision, dash, state = commit.partition("-")
     return rf"\texttt{{{escape(revision[:12] + dash + state)}}}"
+
+
+def machines(runs: pd.DataFrame) -> list[str]:
+    """What trained these rows of runs.csv: the processor, or else the device."""
+    names = runs["device"].where(runs["device"] != "cpu", runs["processor"]).unique()
+    return [escape(str(name)) for name in names]
 
 
 def _agents_where(study: Study, fits: Callable[[Settings], bool]) -> list[str]:

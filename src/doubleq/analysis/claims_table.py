@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from doubleq.analysis.claims import Claim, Verdict
-from doubleq.analysis.latex import escape, flag, interval, long_table, number, significant
+from doubleq.analysis.latex import counted, escape, flag, interval, listing, long_table, number, significant
 from doubleq.analysis.topics import Topic
 
 VERDICTS = get_args(Verdict)
@@ -15,23 +15,29 @@ HEADER = ["Claim", "Source", "Expected", "Measured", "Verdict"]
 
 def claim_values(topics: Sequence[Topic]) -> dict[str, str]:
     claims = [claim for topic in topics for claim in topic.findings.claims]
-    counts = Counter(claim.verdict for claim in claims)
     alignment = r"L{0.37}L{0.155}R{0.12}R{0.16}@{\quad}l"
-    return (
-        {f"verdict.{claim.key}": str(VERDICTS.index(claim.verdict)) for claim in claims}
-        | {f"claims.{verdict}": number(counts[verdict]) for verdict in VERDICTS}
-        | {
-            "claims.any": flag(claims),
-            "claims.count": number(len(claims)),
-            "claims.table": long_table(HEADER, _rows(topics), alignment),
-        }
-    )
+    return {f"verdict.{claim.key}": str(VERDICTS.index(claim.verdict)) for claim in claims} | {
+        "claims.any": flag(claims),
+        "claims.all": tally(claims),
+        "claims.table": long_table(HEADER, _rows(topics), alignment),
+    }
+
+
+def tally(claims: Sequence[Claim]) -> str:
+    """Such as: 3 claims, with 2 reproduced, 0 contradicted and 1 inconclusive."""
+    counts = Counter(claim.verdict for claim in claims)
+    verdicts = listing(f"{number(counts[verdict])} {verdict}" for verdict in VERDICTS)
+    return f"{counted(len(claims), 'claim')}, with {verdicts}"
 
 
 def _rows(topics: Sequence[Topic]) -> Iterator[list[str]]:
     for topic in topics:
         for index, claim in enumerate(topic.findings.claims):
-            opening = rf"\claimtopic{{{escape(topic.title)}}}" if index == 0 else r"\addlinespace[2pt]"
+            opening = (
+                rf"\tabletopic{{{len(HEADER)}}}{{{escape(topic.title)}}}"
+                if index == 0
+                else r"\addlinespace[2pt]"
+            )
             yield [
                 opening + escape(claim.statement),
                 escape(claim.source),

@@ -21,6 +21,7 @@ class RunSummary(NamedTuple):
     snapshots: pd.DataFrame  # step, score, value_estimate, true_value, valued_states
     provenance: dict[str, Any]
     simulators: dict[str, str]
+    core_hours: float
 
 
 def summarize(planned: PlannedRun, results: Path) -> RunSummary:
@@ -46,7 +47,8 @@ def summarize(planned: PlannedRun, results: Path) -> RunSummary:
         "published": planned.published,
     }
     simulators = {name: versions[name] for name in ("gymnasium", "ale-py" if planned.game else "mujoco")}
-    return RunSummary(planned, snapshot_means(episodes), provenance, simulators)
+    core_hours = record["seconds"] * record["threads"] / 3600
+    return RunSummary(planned, snapshot_means(episodes), provenance, simulators, core_hours)
 
 
 def read_evaluation(planned: PlannedRun, path: Path) -> pd.DataFrame:

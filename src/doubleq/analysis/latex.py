@@ -68,6 +68,12 @@ def interval(estimate: Estimate) -> str:
     return rf"\mbox{{[{significant(estimate.low)},}} \mbox{{{significant(estimate.high)}]}}"
 
 
+def percent_span(shares: Sequence[float]) -> str:
+    """From the least to the greatest, or one number if they round alike."""
+    ends = [min(shares), max(shares)] if shares else []
+    return " to ".join(dict.fromkeys(rf"{significant(100 * end, 2)}\%" for end in ends))
+
+
 def with_interval(estimate: Estimate) -> str:
     value = significant(estimate.value)
     return value if math.isnan(estimate.low) else f"{value} {interval(estimate)}"

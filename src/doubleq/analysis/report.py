@@ -4,13 +4,15 @@ import shutil
 from pathlib import Path
 from typing import Any, get_args
 
-from doubleq.analysis.appendices import hyperparameters, provenance
+from doubleq.analysis.appendices import compute_values, hyperparameters, provenance
 from doubleq.analysis.claims import CONFIDENCE
 from doubleq.analysis.claims_table import claim_values
 from doubleq.analysis.exact_sections import exact_body
 from doubleq.analysis.latex import counted, definitions, escape, flag, listing, number
 from doubleq.analysis.omissions import omission_values
+from doubleq.analysis.scope import budget_values
 from doubleq.analysis.study import Study, studies_of
+from doubleq.analysis.summaries import summary_values
 from doubleq.analysis.tables import Tables
 from doubleq.analysis.topics import topics_of
 from doubleq.analysis.typeset import typeset
@@ -40,9 +42,10 @@ def report(manifest: Manifest, results: Path) -> None:
 def _values(manifest: Manifest, tables: Tables) -> dict[str, str]:
     topics, studies = topics_of(manifest, tables), studies_of(manifest, tables)
     values = _overview(manifest) | omission_values(manifest) | _methods(manifest) | claim_values(topics)
-    values |= {"body.exact": exact_body(manifest)} | _bodies(studies)
+    values |= {"body.exact": exact_body(manifest)} | _bodies(studies) | summary_values(topics)
     if studies:
         values |= {"hyperparameters": hyperparameters(studies), "provenance": provenance(tables["runs"])}
+        values |= budget_values(studies) | compute_values(studies, tables)
     for topic in topics:
         values |= topic.findings.values
     return values

@@ -80,6 +80,7 @@ def findings(study: Study) -> Findings:
         "departs": flag(any(_departures(study, agent) for agent in study.agents)),
         "headlines": listing(check.headline for check in checked),
         "accounts": " ".join(check.account for check in checked),
+        "conclusions": " ".join(check.conclusion for check in checked),
         "single": flag(any(check.over_episodes for check in checked)),
     }
     return Findings(values, [claim for check in checked for claim in check.claims])

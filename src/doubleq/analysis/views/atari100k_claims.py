@@ -9,7 +9,7 @@ import numpy as np
 from doubleq.analysis import bootstrap
 from doubleq.analysis.claims import Claim, Estimate, above
 from doubleq.analysis.intervals import Samples, mean_over_tasks
-from doubleq.analysis.latex import escape, interval, significant
+from doubleq.analysis.latex import escape, interval, listing, significant
 from doubleq.analysis.normalize import human_normalized
 from doubleq.analysis.study import Study
 from doubleq.data import published
@@ -39,19 +39,29 @@ class Check(NamedTuple):
 
     @property
     def headline(self) -> str:
-        return f"{self.subject} is {significant(self.claims[0].measured.value)} ({self.published})"
+        basis = "one run a game; " if self.over_episodes else ""
+        return f"{self.subject} is {significant(self.claims[0].measured.value)} ({basis}{self.published})"
+
+    @property
+    def verdicts(self) -> str:
+        scopes = {"the method": self.over_seeds, "what we trained": self.over_episodes}
+        return listing(f"{claim.verdict} for {scope}" for scope, claim in scopes.items() if claim)
+
+    @property
+    def conclusion(self) -> str:
+        bar = significant(self.claims[0].expected.low)
+        return f"The claim that {self.subject} exceeds {bar} is {self.verdicts}."
 
     @property
     def account(self) -> str:
         claim = self.claims[-1]
         side = "above" if claim.measured.value > claim.expected.low else "not above"
-        unit, whose = ("evaluation episodes", " for what we trained") if self.over_episodes else ("seeds", "")
-        evidence = f"Its interval over {unit} is {interval(claim.measured)}"
+        unit = "evaluation episodes" if self.over_episodes else "seeds"
+        evidence = f" Its interval over {unit} is {interval(claim.measured)}."
         return (
             f"{self.subject} is {significant(claim.measured.value)}, which is {side} the bar of"
-            f" {significant(claim.expected.low)}, {self.bar_origin}."
-            f" {'It has no interval' if math.isnan(claim.measured.low) else evidence}, so the claim is"
-            f" {claim.verdict}{whose}."
+            f" {significant(claim.expected.low)} ({self.bar_origin})."
+            f"{'' if math.isnan(claim.measured.low) else evidence} The claim is {self.verdicts}."
         )
 
 
@@ -84,15 +94,15 @@ def _iqm(study: Study, agent: str) -> Check:
         episodes = list(_episodes(study, agent, "normalized").values())
         over_episodes = Claim(
             f"{agent}_runs_iqm",
-            f"These {GAMES} runs of {label}, one a game, reach that IQM (interval over episodes, not seeds)",
+            f"These {GAMES} runs of {label}, one a game, clear that bar (interval over episodes, not seeds)",
             SOURCE,
             bar,
             _iqm_over_episodes(episodes),
         )
     return Check(
-        f"{study.label(agent)}'s interquartile mean (IQM) over the {GAMES} games",
+        f"{study.label(agent)}'s interquartile mean",
         f"published: {iqm}",
-        f"or {TOLERANCE} below the published {iqm}",
+        f"the published {iqm} less {TOLERANCE}",
         Claim(f"{agent}_iqm", statement, SOURCE, bar, _iqm_over_seeds(games)),
         over_episodes,
     )

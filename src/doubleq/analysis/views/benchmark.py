@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from doubleq.analysis.captions import setup
 from doubleq.analysis.claims import Claim, Estimate, Findings, above
 from doubleq.analysis.intervals import mean_over_tasks
-from doubleq.analysis.latex import escape, flag, listing, number, significant
+from doubleq.analysis.latex import counted, escape, flag, listing, number, percent_span, significant
 from doubleq.analysis.score_table import task_table
 from doubleq.analysis.study import Study
 from doubleq.analysis.views import curves
@@ -67,6 +67,9 @@ def findings(study: Study) -> Findings:
         "our_version": listing(map(escape, dict.fromkeys(env.rpartition("-")[2] for env in theirs["env"]))),
         "sides": "; ".join(sides),
         "any_claim": flag(claims),
+        "agents": counted(len(claims), "agent"),
+        "reached": number(sum(claim.verdict == "reproduced" for claim in claims.values())),
+        "shares": percent_span([claim.measured.value for claim in claims.values()]),
         "other_steps": flag(len(comparable) < len(theirs)),
         "reinforce": flag(theirs["agent"].str.startswith("reinforce").any()),
     }

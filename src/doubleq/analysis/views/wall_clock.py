@@ -6,11 +6,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 
 from doubleq.analysis.bands import band
-from doubleq.analysis.captions import setup
+from doubleq.analysis.captions import machines, setup
 from doubleq.analysis.claims import Findings
 from doubleq.analysis.curve_rows import curve_rows
 from doubleq.analysis.drawing import pages
-from doubleq.analysis.latex import escape, flag, listing, number, significant
+from doubleq.analysis.latex import flag, listing, number, significant
 from doubleq.analysis.score_table import task_table
 from doubleq.analysis.study import Study
 
@@ -33,14 +33,13 @@ def findings(study: Study) -> Findings:
         steps, seconds = ends.loc[(agent, env), ["step", "seconds"]]
         return [number(steps), significant(seconds / 60), significant(steps / seconds) if seconds else "--"]
 
-    runs = study.table("runs")
-    machines = runs["device"].where(runs["device"] != "cpu", runs["processor"]).unique()
+    used = machines(study.table("runs"))
     return Findings(
         {
             "setup": setup(study),
             "table": task_table(study, ["Steps", "Minutes", "Steps a second"], cells),
-            "machines": listing(escape(str(machine)) for machine in machines),
-            "mixed": flag(len(machines) > 1),
+            "machines": listing(used),
+            "mixed": flag(len(used) > 1),
             "interpolated": flag(study.table("times")["interpolated"].any()),
             "logarithmic": flag(_logarithmic(study)),
         }
