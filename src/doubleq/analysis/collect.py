@@ -21,6 +21,7 @@ class RunSummary(NamedTuple):
     snapshots: pd.DataFrame  # step, score, value_estimate, true_value, valued_states
     provenance: dict[str, Any]
     simulators: dict[str, str]
+    core_hours: float
 
 
 def summarize(planned: PlannedRun, results: Path) -> RunSummary:
@@ -29,7 +30,7 @@ def summarize(planned: PlannedRun, results: Path) -> RunSummary:
         record = folder.read_record()
         if not record["finished"]:
             raise DoubleqError(f"training in {folder.path} has not finished")
-        episodes = _read_evaluation(planned, folder.evaluation(planned.evaluation_key))
+        episodes = read_evaluation(planned, folder.evaluation(planned.evaluation_key))
         training_episodes = folder.episodes.read_bytes().count(b"\n") - 1
     except FileNotFoundError as error:
         raise DoubleqError(f"{planned.run}: {error.filename} is missing") from None
@@ -46,10 +47,11 @@ def summarize(planned: PlannedRun, results: Path) -> RunSummary:
         "published": planned.published,
     }
     simulators = {name: versions[name] for name in ("gymnasium", "ale-py" if planned.game else "mujoco")}
-    return RunSummary(planned, snapshot_means(episodes), provenance, simulators)
+    core_hours = record["seconds"] * record["threads"] / 3600
+    return RunSummary(planned, snapshot_means(episodes), provenance, simulators, core_hours)
 
 
-def _read_evaluation(planned: PlannedRun, path: Path) -> pd.DataFrame:
+def read_evaluation(planned: PlannedRun, path: Path) -> pd.DataFrame:
     try:
         episodes = pd.read_csv(path, usecols=list(EVALUATION_COLUMNS), dtype=EVALUATION_COLUMNS)
     except ValueError as error:
