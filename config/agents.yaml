@@ -129,7 +129,7 @@ agents:
     atari: {encoder: data_efficient}
     vector: {value_min: -100, value_max: 100}
 
-  drq:  # Kostrikov et al. 2021, with the epsilon of Agarwal et al. 2021
+  drq:  # Yarats et al. 2021, with the epsilon of Agarwal et al. 2021
     extends: der
     label: DrQ(ε)
     color: "#999933"

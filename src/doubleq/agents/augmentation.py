@@ -13,7 +13,7 @@ from doubleq.maths.images import shift
 def draw_augmentations(
     rng: np.random.Generator, count: int, max_shift: int, intensity_scale: float
 ) -> np.ndarray:
-    """A row shift, a column shift and a brightness for each of `count` stacks (Kostrikov et al. 2021)."""
+    """A row shift, a column shift and a brightness for each of `count` stacks (Yarats et al. 2021)."""
     shifts = rng.integers(-max_shift, max_shift + 1, (count, 2))
     return np.column_stack([shifts, 1 + intensity_scale * rng.standard_normal(count).clip(-2, 2)])
 
