@@ -18,7 +18,7 @@ rule all:
     default_target: True
     input:
         REPORT,
-        MANIFEST_FILE,
+        manifest_file,
         result_markers,
         [UPLOADED] if USER.wandb != "off" else [],
 
@@ -26,7 +26,6 @@ rule all:
 onstart:
     with one_line_errors():
         prepare_jobs(list(workflow.dag.needrun_jobs()))
-    show_time_left()
 
 
 onsuccess:

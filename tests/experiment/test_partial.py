@@ -52,9 +52,10 @@ def test_only_plans_one_block_in_the_folders_of_the_whole_scale():
     ("only", "message"),
     [("rainbw", "did you mean 'rainbow'"), ({"locomotion": "dqn"}, "only.locomotion: unknown agent 'dqn'")],
 )
-def test_only_refuses_what_the_scale_lacks(only, message):
+@pytest.mark.parametrize("planner", [plan, plan_archive])
+def test_only_refuses_what_the_scale_lacks(planner, only, message):
     with pytest.raises(DoubleqError, match=message):
-        plan(config(only=only))
+        planner(config(only=only))
 
 
 def test_only_refuses_a_block_that_no_view_can_show():

@@ -89,8 +89,9 @@ def test_a_clone_rebuilds_the_same_bytes_after_a_refactor_and_with_no_compiler(c
     assert [path.name for path in (clone / "results").iterdir()] == ["published"]
 
 
-def test_an_empty_archive_is_refused_in_one_line(tmp_path):
-    result = command(*SNAKEMAKE, "-s", ROOT / "Snakefile", "published", cwd=tmp_path)
+def test_an_empty_archive_is_refused_in_one_line_and_no_other_scale_is_planned(tmp_path):
+    of_desk_alone = ["--config", "only=atari100k"]
+    result = command(*SNAKEMAKE, "-s", ROOT / "Snakefile", "published", *of_desk_alone, cwd=tmp_path)
     assert result.returncode != 0 and not (tmp_path / "results").exists()
     assert result.stderr.splitlines()[-1].startswith(f"doubleq: {ARCHIVE} has no agent with all its runs")
 

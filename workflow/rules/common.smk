@@ -23,27 +23,51 @@ def one_line_errors():
         sys.exit(f"doubleq: {error}")
 
 
-def planned_here():
-    from doubleq.experiment.plan import plan  # Loads the simulators, which a cluster's node can skip.
-
-    user = typed_config(ASSIGNMENTS, workflow.overwrite_configfiles)
-    return user, plan(user)
-
-
 ASSIGNMENTS = workflow.config_settings.config_args
+SUBMITTED = workflow.remote_exec and cluster.handed_over()
 with one_line_errors():
-    USER, MANIFEST = (workflow.remote_exec and cluster.handed_over()) or planned_here()
+    USER, SUBMITTED_MANIFEST = SUBMITTED or (typed_config(ASSIGNMENTS, workflow.overwrite_configfiles), None)
 
-EVALUATIONS = {key: planned for key, planned in MANIFEST.evaluations.items() if not planned.published}
-RUNS = {planned.folder: planned for planned in EVALUATIONS.values()}
 RESULTS = Path(USER.results)
 SCALE = RESULTS / USER.scale
 REPORT = str(SCALE / "report.pdf")
-MANIFEST_FILE = str(SCALE / f"manifest-{manifest_key(MANIFEST)}.json")
 UPLOADED = str(SCALE / f"uploaded-{short_hash(USER.job_options().tracking.model_dump())}")
 ARCHIVE = Path(USER.archive)
 # What the jobs need, for Snakemake's records. They run in the Python that runs Snakemake.
 ENVIRONMENT = str(resource("environment.yml"))
+
+
+@functools.cache
+def current_plan():
+    """Made when a rule first asks, as `published` has another default scale and plans for itself."""
+    if SUBMITTED_MANIFEST:
+        return SUBMITTED_MANIFEST
+    from doubleq.experiment.plan import plan  # Loads the simulators, which a cluster's node can skip.
+
+    with one_line_errors():
+        manifest = plan(USER)
+        if workflow.output_settings.dryrun:
+            warn_of_shortfall(manifest)
+    return manifest
+
+
+@functools.cache
+def evaluations_by_key():
+    return {key: planned for key, planned in current_plan().evaluations.items() if not planned.published}
+
+
+@functools.cache
+def runs_by_folder():
+    return {planned.folder: planned for planned in evaluations_by_key().values()}
+
+
+@functools.cache
+def keyed_manifest():
+    return SCALE / f"manifest-{manifest_key(current_plan())}.json"
+
+
+def manifest_file(wildcards):
+    return keyed_manifest()
 
 
 def job(arguments, first=""):
@@ -64,15 +88,15 @@ def files_in(*folders):
 
 
 def planned_run(wildcards):
-    return RUNS[wildcards.run].model_dump_json()
+    return runs_by_folder()[wildcards.run].model_dump_json()
 
 
 def planned_evaluation(wildcards):
-    return EVALUATIONS[wildcards.run, wildcards.key].model_dump_json()
+    return evaluations_by_key()[wildcards.run, wildcards.key].model_dump_json()
 
 
 def job_options(wildcards):
-    return USER.job_options(MANIFEST.studies_of[wildcards.run]).model_dump_json()
+    return USER.job_options(current_plan().studies_of[wildcards.run]).model_dump_json()
 
 
 def run_folder(wildcards):
@@ -85,8 +109,8 @@ def markers_to_check():
 
     So the newest of the finished stands for them all, unless they are to be forced, listed or reported on.
     """
-    markers = [RESULTS / folder / f"done/evaluate-{key}" for folder, key in EVALUATIONS]
-    markers += [RESULTS / folder / "done" for folder in MANIFEST.exact.values()]
+    markers = [RESULTS / folder / f"done/evaluate-{key}" for folder, key in evaluations_by_key()]
+    markers += [RESULTS / folder / "done" for folder in current_plan().exact.values()]
     if not workflow.execution_settings or workflow.dag_settings.forceall or workflow.dag_settings.forcerun:
         return markers
     times = {marker: marker.stat().st_mtime_ns for marker in markers if marker.exists()}
@@ -102,8 +126,12 @@ def archive_config():
     return with_defaults(USER, scale=archive.SCALE)
 
 
-def by_folder(folders):
-    return {RESULTS / folder: RUNS[folder].run for folder in folders}
+def warn_of_shortfall(manifest):
+    """A dry run has no onstart, and tells a cluster only by its number of jobs."""
+    training = {RESULTS / folder: each.run for folder, each in manifest.runs.items() if not each.published}
+    at_once = workflow.nodes or workflow.resource_settings.cores or 1
+    if problem := capacity.shortfall(training, USER, at_once, cluster=bool(workflow.nodes)):
+        print(f"doubleq: warning: {problem}", file=sys.stderr)
 
 
 def prepare_jobs(jobs):
@@ -115,17 +143,21 @@ def prepare_jobs(jobs):
         plan_archive(archive_config())
     if names & {"report", "published"}:
         find_engine()
+    if names == {"published"}:
+        return
     remote = workflow.non_local_exec
-    training = by_folder(each.wildcards.run for each in jobs if each.rule.name == "train")
+    folders = [each.wildcards.run for each in jobs if each.rule.name == "train"]
+    training = {RESULTS / folder: runs_by_folder()[folder].run for folder in folders}
     capacity.check_fits(training, USER, workflow.nodes or workflow.cores, cluster=remote)
     if remote:
         paths = [Path.cwd(), RESULTS, workflow.main_snakefile, *workflow.overwrite_configfiles]
         cluster.check_submittable([*paths, *ASSIGNMENTS])
-        cluster.hand_over(USER, MANIFEST, Path(".snakemake", "plans"))
+        cluster.hand_over(USER, current_plan(), Path(".snakemake", "plans"))
+    show_time_left()
 
 
 def show_time_left():
-    forecast = Forecast(RUNS.values(), RESULTS)
+    forecast = Forecast(runs_by_folder().values(), RESULTS)
 
     def every_minute():
         while True:

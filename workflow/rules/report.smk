@@ -13,9 +13,9 @@ localrules:
 
 rule manifest:
     output:
-        MANIFEST_FILE,
+        SCALE / "manifest-{key}.json",
     log:
-        SCALE / "logs/manifest.log",
+        SCALE / "logs/manifest-{key}.log",
     conda:
         ENVIRONMENT
     priority: 10**18  # First, while the config is surely as it was when these jobs were planned.
@@ -29,7 +29,7 @@ rule aggregate:
     input:
         result_markers,
         files_in(PACKAGE / "analysis", PACKAGE / "data"),
-        manifest=MANIFEST_FILE,
+        manifest=manifest_file,
     output:
         report(directory(SCALE / "tables"), patterns=["{name}.csv"], category="Tables"),
     log:
@@ -44,7 +44,7 @@ rule plot:
     input:
         rules.aggregate.output,
         PACKAGE / "rendering.py",
-        manifest=MANIFEST_FILE,
+        manifest=manifest_file,
     output:
         report(directory(SCALE / "figures"), patterns=["{name}.pdf"], category="Figures"),
     log:
@@ -60,7 +60,7 @@ rule report:
         rules.aggregate.output,
         rules.plot.output,
         files_in(resource("paper")),
-        manifest=MANIFEST_FILE,
+        manifest=manifest_file,
     output:
         report(REPORT, category="Report"),
     log:
@@ -87,7 +87,7 @@ rule published:
 rule upload:
     input:
         REPORT,
-        manifest=MANIFEST_FILE,
+        manifest=manifest_file,
     output:
         touch(UPLOADED),
     log:

@@ -6,21 +6,14 @@ from doubleq.experiment.costs import MB, evaluation_cost, exact_cost, training_c
 if "local_mem_mb" not in workflow.global_resources:
     workflow.register_resource("local_mem_mb", capacity.machine_memory() // MB)
 
-# A dry run has no onstart, and tells a cluster only by its number of jobs.
-if workflow.output_settings.dryrun:
-    with one_line_errors():
-        at_once = workflow.nodes or workflow.resource_settings.cores or 1
-        if problem := capacity.shortfall(by_folder(RUNS), USER, at_once, cluster=bool(workflow.nodes)):
-            print(f"doubleq: warning: {problem}", file=sys.stderr)
-
 
 def cost_of_training(wildcards):
     gpu = USER.device == "cuda" or (USER.device == "auto" and workflow.non_local_exec)
-    return training_cost(RUNS[wildcards.run].run, gpu=gpu)
+    return training_cost(runs_by_folder()[wildcards.run].run, gpu=gpu)
 
 
 def cost_of_evaluating(wildcards):
-    return evaluation_cost(EVALUATIONS[wildcards.run, wildcards.key].run)
+    return evaluation_cost(evaluations_by_key()[wildcards.run, wildcards.key].run)
 
 
 def longest_first(wildcards, **_):
@@ -44,4 +37,4 @@ def resources_for(cost_of):
 
 
 def gpu_resource(name):
-    return lambda wildcards: cluster.gpu_request(RUNS[wildcards.run].run, USER).get(name)
+    return lambda wildcards: cluster.gpu_request(runs_by_folder()[wildcards.run].run, USER).get(name)

@@ -6,13 +6,14 @@ from pathlib import Path
 from doubleq.errors import DoubleqError
 from doubleq.experiment.archive import NotPublishedError, OtherSettingsError, exact_folder, find_published
 from doubleq.experiment.config import Config
-from doubleq.experiment.plan import plan_with
+from doubleq.experiment.plan import chosen_agents, plan_with
 from doubleq.manifest import Manifest, PlannedRun
 from doubleq.settings import Run
 
 
 def plan_archive(user: Config) -> Manifest:
     """Runs are found by their settings, and no key of the code is worked out."""
+    chosen_agents(user)  # The report covers the whole archive, but a misspelt `only` is still an error.
     within = user.model_copy(update={"results": user.archive, "only": None})
     mismatches: dict[str, str] = {}
 

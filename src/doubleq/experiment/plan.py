@@ -40,11 +40,10 @@ def plan(user: Config) -> Manifest:
 
 def plan_with(user: Config, place: Placer, exact_folder: Callable[[str], str | None]) -> Manifest:
     """A study keeps an agent only if `only` allows it and all its runs have a place."""
-    _, scale, _ = all_layers = layers(user)
-    presets, source = Presets(all_layers), scale if user.studies is None else user
+    presets, listed = Presets(layers(user)), _studies(user)
     for agent in user.agents:
         presets.schema(agent)
-    blocks = {name: _blocks(study) for name, study in (source.studies or {}).items()}
+    blocks = {name: _blocks(study) for name, study in listed.items()}
     count = sum(
         len(b.agents) * len(b.envs) * len(b.seeds) * max(1, sum(map(len, b.sweep.values())))
         for study in blocks.values()
@@ -52,10 +51,10 @@ def plan_with(user: Config, place: Placer, exact_folder: Callable[[str], str | N
     )
     if count > MOST_RUNS:
         raise DoubleqError(f"the studies ask for {count:,} runs; the limit is {MOST_RUNS:,}")
-    chosen = _chosen_agents(blocks, user)
+    chosen = chosen_agents(user)
 
     studies, omitted = {}, []
-    for name, study in (source.studies or {}).items():
+    for name, study in listed.items():
         title = study.title or name
         try:
             planned, absent = _plan_study(title, blocks[name], chosen[name], presets, user, place)
@@ -81,9 +80,17 @@ def plan_with(user: Config, place: Placer, exact_folder: Callable[[str], str | N
     )
 
 
-def _chosen_agents(blocks: dict[str, list[Study]], user: Config) -> dict[str, Sequence[str]]:
+def _studies(user: Config) -> dict[str, Study]:
+    _, scale, _ = layers(user)
+    return (scale.studies or {}) if user.studies is None else user.studies
+
+
+def chosen_agents(user: Config) -> dict[str, Sequence[str]]:
     """Those of each study that `only` allows."""
-    agents = {name: [agent for block in study for agent in block.agents] for name, study in blocks.items()}
+    agents = {
+        name: [agent for block in _blocks(study) for agent in block.agents]
+        for name, study in _studies(user).items()
+    }
     if user.only is None:
         return dict(agents)
     for name, listed in user.only.items():
