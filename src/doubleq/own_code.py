@@ -3,6 +3,7 @@
 import functools
 import importlib
 import importlib.util
+import pkgutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,9 @@ from types import ModuleType
 from typing import Any
 
 from doubleq.errors import DoubleqError
+
+# For each of the user's folders, the modules that have made way for another folder's of the same names.
+_set_aside: dict[Path, dict[str, ModuleType]] = {}
 
 
 def split_reference(reference: str) -> tuple[Path, str, str]:
@@ -27,9 +31,7 @@ def load(reference: str) -> Callable[..., Any]:
     is_file = reference.rpartition(":")[0].endswith(".py")
     if is_file and not (folder / f"{module_name}.py").is_file():
         raise DoubleqError(f"cannot load {reference}: there is no file {folder / module_name}.py")
-    # Last, so that the file can import its neighbours and they cannot hide a library.
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+    _import_from(folder)
     try:
         module = _run_file(folder / f"{module_name}.py") if is_file else importlib.import_module(module_name)
     except Exception as error:
@@ -41,6 +43,26 @@ def load(reference: str) -> Callable[..., Any]:
     if not callable(found := getattr(module, name, None)):
         raise DoubleqError(f"cannot load {reference}: it defines no class or function {name}")
     return found
+
+
+def _import_from(folder: Path) -> None:
+    """Its modules come after libraries, and before those of the user's other folders."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    # Snakemake puts the working directory on the path.
+    for other in {Path.cwd(), *_set_aside} - {folder}:
+        if shared := _module_names(folder) & _module_names(other):
+            sys.path.sort(key=lambda entry: Path(entry).absolute() == other)
+            for name, module in list(sys.modules.items()):
+                top = name.partition(".")[0]
+                if top in shared and str(getattr(module, "__file__", "")).startswith(str(other / top)):
+                    _set_aside.setdefault(other, {})[name] = sys.modules.pop(name)
+    sys.modules.update(_set_aside.get(folder, {}))
+    _set_aside[folder] = {}
+
+
+def _module_names(folder: Path) -> set[str]:
+    return {module.name for module in pkgutil.iter_modules([str(folder)])}
 
 
 @functools.cache

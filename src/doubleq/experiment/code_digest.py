@@ -47,7 +47,12 @@ def code_digest(
     module: str, name: str, settings: Mapping[str, Any], source: Path = SOURCE, own: Path | None = None
 ) -> str:
     """Imports are followed within the package, and within the user's folder `own`."""
-    roots = Roots(source, own)
+    texts = reached_code(module, name, settings, Roots(source, own))
+    # Imports and modules that add no code of their own leave no trace.
+    return hashlib.sha256(repr(sorted(item for item in texts.items() if item[1])).encode()).hexdigest()
+
+
+def reached_code(module: str, name: str, settings: Mapping[str, Any], roots: Roots) -> dict[Symbol, str]:
     texts: dict[Symbol, str] = {}
     waiting = [(module, name)]
     while waiting:
@@ -56,8 +61,7 @@ def code_digest(
             continue
         texts[symbol], reached = _read_module(roots, module).expand(name, settings)
         waiting += [(module, ON_IMPORT), *reached]
-    # Imports and modules that add no code of their own leave no trace.
-    return hashlib.sha256(repr(sorted(item for item in texts.items() if item[1])).encode()).hexdigest()
+    return texts
 
 
 @dataclass

@@ -1,19 +1,22 @@
 """Checks a user's agent class or environment factory, and its options, before any training."""
 
+import filecmp
 import functools
 import inspect
 import json
 import typing
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import permutations
 from typing import Any
 
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
 
 from doubleq.errors import DoubleqError
+from doubleq.experiment.code_digest import EVERYTHING, SOURCE, Roots, reached_code
 from doubleq.experiment.names import unknown
 from doubleq.experiment.validation import parse_yaml
-from doubleq.own_code import load
+from doubleq.own_code import load, split_reference
 from doubleq.settings import AgentSettings
 
 # Spaces, settings and the generator.
@@ -33,8 +36,26 @@ def agent_options(reference: str, settings: AgentSettings) -> dict[str, Any]:
     return typed_options(reference, settings.options, AGENT_ARGUMENTS)
 
 
+def check_helpers(settings: AgentSettings) -> None:
+    """A run's agent and environment share a process, which has one module of each name."""
+    for reference, other in permutations(settings.own_code, 2):
+        (folder, start, _), (other_folder, _, _) = split_reference(reference), split_reference(other)
+        if folder == other_folder:
+            continue
+        ours, theirs = Roots(SOURCE, folder), Roots(SOURCE, other_folder)
+        imported = {module for module, _ in reached_code(start, EVERYTHING, {}, ours)}
+        # A file that is named by its path is not imported by its name.
+        for module in sorted(imported - {start} if ".py:" in reference else imported):
+            one, another = ours.find(module), theirs.find(module)
+            if one and another and not filecmp.cmp(one, another, shallow=False):
+                raise DoubleqError(
+                    f"{reference} and {other} share a run, so it cannot tell {one} and {another} apart;"
+                    " rename one of those"
+                )
+
+
 def typed_options(reference: str, options: Mapping[str, Any], positional: int = 0) -> dict[str, Any]:
-    """The options in the signature's types, as Snakemake hands `1e-4` and `false` over as text."""
+    """The options in the signature's types, so that `off` is false and a quoted `1e-4` a number."""
     signature = _signature(load(reference))
     parameters = list(signature.parameters.values())[positional:]
     named = {each.name: each for each in parameters if each.kind is not each.VAR_KEYWORD}

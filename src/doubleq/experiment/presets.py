@@ -7,7 +7,7 @@ from doubleq.errors import DoubleqError
 from doubleq.experiment.config import Config, Preset
 from doubleq.experiment.environments import EnvironmentKind
 from doubleq.experiment.names import unknown
-from doubleq.experiment.own import agent_options
+from doubleq.experiment.own import agent_options, check_helpers
 from doubleq.experiment.validation import validate
 from doubleq.settings import ALGORITHMS, Settings
 
@@ -23,7 +23,7 @@ def merge(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, An
             value = {rest: value}
         if isinstance(value, Mapping):
             value = merge(merged[key] if isinstance(merged.get(key), Mapping) else {}, value)
-        # Snakemake hands over nested values from the command line as text.
+        # YAML reads Python's spelling, and a quoted null, as text.
         merged[key] = None if value in ("null", "None") else value
     return merged
 
@@ -91,4 +91,6 @@ class Presets:
             raise DoubleqError(f"{where}: 'protocol' is for Atari games, and they all need one")
         if reference := values.setdefault("agent_class", self._inherited(agent, "agent_class")):
             values["options"] = agent_options(reference, validate(schema, values, where))
-        return validate(schema, values, where)
+        settings = validate(schema, values, where)
+        check_helpers(settings)
+        return settings
