@@ -10,9 +10,10 @@ from doubleq.errors import DoubleqError
 from doubleq.experiment.config import Config
 from doubleq.experiment.environments import game_of
 from doubleq.experiment.folders import replacing_folder
+from doubleq.experiment.stored import folders_of
 from doubleq.files import locked, replacing, write_text
 from doubleq.manifest import PlannedRun
-from doubleq.records import RunFolder, runs_folder
+from doubleq.records import RunFolder
 from doubleq.seeds import identity
 from doubleq.settings import Run
 
@@ -29,13 +30,8 @@ class OtherSettingsError(NotPublishedError):
 
 
 def _archived(run: Run, archive: Path) -> list[RunFolder]:
-    """The records of this agent, environment and seed, whatever their settings."""
-    folders = [
-        RunFolder(path.parent)
-        for path in sorted((archive / runs_folder(run)).glob(f"seed{run.seed}-*/run.json"))
-    ]
-    # Only `publish` writes this key, so a folder of trained runs is never taken for an archive.
-    return [folder for folder in folders if "evaluation_key" in folder.read_record()]
+    """Only `publish` writes this key, so a folder of trained runs is never taken for an archive."""
+    return [folder for folder in folders_of(run, archive) if "evaluation_key" in folder.read_record()]
 
 
 def find_published(run: Run, user: Config) -> PlannedRun:

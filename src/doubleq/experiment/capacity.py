@@ -8,6 +8,7 @@ from pathlib import Path
 from doubleq.errors import DoubleqError
 from doubleq.experiment.config import Config
 from doubleq.experiment.costs import Cost, in_units, training_cost
+from doubleq.experiment.stored import snapshots_in
 from doubleq.records import RunFolder
 from doubleq.settings import Run
 
@@ -69,7 +70,7 @@ def costs_left(runs: Mapping[Path, Run], user: Config) -> dict[Path, Cost]:
     for path, run in runs.items():
         if not (folder := RunFolder(path)).is_finished():
             cost = training_cost(run, gpu=user.device == "cuda")
-            written = sum(file.stat().st_size for file in folder.snapshot(0).parent.glob("*.pt"))
+            written = sum(file.stat().st_size for file in snapshots_in(folder))
             costs[path] = cost._replace(disk=max(0, cost.disk - written))
     return costs
 

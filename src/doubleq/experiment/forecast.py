@@ -6,6 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from doubleq.experiment.costs import training_cost
+from doubleq.experiment.stored import snapshots_in
 from doubleq.manifest import PlannedRun
 from doubleq.records import RunFolder
 
@@ -21,7 +22,7 @@ class Forecast:
         left = 0.0
         for folder, run in self._runs:
             if not folder.is_finished():
-                after_first = max(0, len(list(folder.snapshot(0).parent.glob("*.pt"))) - 1)
+                after_first = max(0, len(snapshots_in(folder)) - 1)
                 left += training_cost(run).seconds * (1 - after_first / run.settings.snapshots)
         return left
 

@@ -11,6 +11,7 @@ from doubleq.experiment.keys import exact_key, keys_of
 from doubleq.experiment.names import unknown
 from doubleq.experiment.partial import without
 from doubleq.experiment.presets import Presets, merge
+from doubleq.experiment.stored import folders_of
 from doubleq.experiment.sweeps import variants_of
 from doubleq.experiment.views import check_views
 from doubleq.manifest import AgentStyle, Manifest, OmittedStudy, PlannedRun, PlannedStudy, SweepPoint
@@ -154,28 +155,27 @@ def _plan_study(
 
 
 def locate(run: Run, user: Config) -> PlannedRun:
-    keys, results = keys_of(run.settings), Path(user.results)
-    parent = runs_folder(run)
+    keys = keys_of(run.settings)
     name = current = f"seed{run.seed}-{keys.settings}-{keys.code}"
     if user.keep_finished:
-        name = _furthest_trained(run, results / parent, current)
+        name = _furthest_trained(run, Path(user.results), current)
     return PlannedRun(
         run=run,
         game=game_of(run),
-        folder=(parent / name).as_posix(),
+        folder=(runs_folder(run) / name).as_posix(),
         code_key=name.rpartition("-")[2],
         evaluation_key=keys.evaluation,
         kept=name != current,
     )
 
 
-def _furthest_trained(run: Run, parent: Path, current: str) -> str:
+def _furthest_trained(run: Run, results: Path, current: str) -> str:
     """Among the folders of this run by any code: a finished one, else one that can resume, else `current`."""
 
     def merit(folder: RunFolder) -> tuple[bool, bool, float]:
         return folder.is_finished(), folder.path.name == current, folder.record.stat().st_mtime
 
-    folders = [RunFolder(path.parent) for path in parent.glob(f"seed{run.seed}-*/run.json")]
+    folders = folders_of(run, results)
     started = [folder for folder in folders if folder.is_finished() or folder.checkpoint.exists()]
     same = [folder for folder in started if folder.read_run().training() == run.training()]
     return max(same, key=merit).path.name if same else current

@@ -6,6 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from doubleq.experiment.config import Config
+from doubleq.experiment.stored import folders_of
 from doubleq.manifest import PlannedRun
 from doubleq.records import RunFolder, runs_folder
 from doubleq.settings import Run
@@ -32,8 +33,7 @@ def status_of(planned: PlannedRun, results: Path) -> Status:
         return Status.EVALUATION_CHANGED if folder.latest_evaluation.exists() else Status.NOT_EVALUATED
     if folder.checkpoint.exists():
         return Status.RESUMES
-    records = folder.path.parent.glob(f"seed{planned.run.seed}-*/run.json")
-    others = [RunFolder(path.parent).read_run() for path in records if path != folder.record]
+    others = [other.read_run() for other in folders_of(planned.run, results) if other != folder]
     if any(other.training() == planned.run.training() for other in others):
         return Status.CODE_CHANGED
     return Status.SETTINGS_CHANGED if others else Status.NEW
