@@ -19,7 +19,10 @@ _set_aside: dict[Path, dict[str, ModuleType]] = {}
 def split_reference(reference: str) -> tuple[Path, str, str]:
     """The folder to look in, the module and the name. Paths start at the working directory."""
     where, _, name = reference.rpartition(":")
-    path = Path(where).expanduser().absolute()
+    try:
+        path = Path(where).expanduser().absolute()
+    except RuntimeError:
+        raise DoubleqError(f"cannot load {reference}: there is no such home folder") from None
     if not (where and name) or (path.suffix == ".py" and "." in path.stem):
         raise DoubleqError(f"{reference!r} must look like file.py:Name, with one dot in the file's name")
     return (path.parent, path.stem, name) if path.suffix == ".py" else (Path.cwd(), where, name)

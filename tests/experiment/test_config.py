@@ -52,6 +52,10 @@ def planned(config):
         ({"agents": {"a": {"extends": "b"}, "b": {"extends": "a"}}}, "extends itself"),
         ({"exact": ["roulete"]}, "did you mean 'roulette'?"),
         ({"studies": {}}, "nothing to run"),
+        ({"only": ["rainbow", {"locomotion": "ppo"}]}, "only: give a list of studies, or a mapping"),
+        ({"results": "~no-such-user/results"}, "results: there is no such home folder"),
+        (study(envs=["~no-such-user/maze.py:Maze-v0"]), "there is no such home folder"),
+        (study(settings={"env_options.sutton_barto_reward": True}), "env_options are for a factory"),
     ],
 )
 def test_bad_config_gets_one_line_that_names_the_cause(config, message):
@@ -59,6 +63,16 @@ def test_bad_config_gets_one_line_that_names_the_cause(config, message):
         planned(config)
     assert message in str(error.value)
     assert "\n" not in str(error.value)
+
+
+def test_an_environments_option_that_a_sweep_misspells_is_named(tmp_path):
+    (tmp_path / "pole.py").write_text(
+        "import gymnasium\ndef make(size=1): return gymnasium.make('CartPole-v1')"
+    )
+    environments = {"environments": {"pole": {"factory": f"{tmp_path}/pole.py:make"}}}
+    assert len(planned(environments | study(envs="pole", sweep={"env_options.size": [1, 2]}))) == 2
+    with pytest.raises(DoubleqError, match="unknown option 'sise'; did you mean 'size'"):
+        planned(environments | study(envs="pole", sweep={"env_options.sise": [1, 2]}))
 
 
 def test_spellings_of_one_run_give_one_folder():

@@ -33,8 +33,11 @@ def _plain(name: str) -> str:
 def _usable_folder(path: str) -> str:
     if set(path) & set("{}\n"):
         raise ValueError("Snakemake cannot use a folder with braces or line breaks in its name")
-    # A leading dash would read as an option in the shell.
-    return str(Path(path).absolute() if path.startswith("-") else Path(path).expanduser())
+    try:
+        # A leading dash would read as an option in the shell.
+        return str(Path(path).absolute() if path.startswith("-") else Path(path).expanduser())
+    except RuntimeError:
+        raise ValueError("there is no such home folder") from None
 
 
 def _as_list(value: Any) -> Any:
@@ -52,7 +55,11 @@ def _as_seeds(value: Any) -> Any:
 
 def _as_mapping(value: Any) -> Any:
     """A name on its own stands for all that it has."""
-    return dict.fromkeys(_as_list(value)) if isinstance(value, str | list) else value
+    if isinstance(value := _as_list(value), list):
+        if any(isinstance(name, dict | list) for name in value):
+            raise ValueError("give a list of studies, or a mapping as in {locomotion: [ppo], rainbow: null}")
+        return dict.fromkeys(value)
+    return value
 
 
 def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:

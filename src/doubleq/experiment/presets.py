@@ -7,7 +7,7 @@ from doubleq.errors import DoubleqError
 from doubleq.experiment.config import Config, Preset
 from doubleq.experiment.environments import EnvironmentKind
 from doubleq.experiment.names import unknown
-from doubleq.experiment.own import agent_options, check_helpers
+from doubleq.experiment.own import agent_options, check_helpers, typed_options
 from doubleq.experiment.validation import validate
 from doubleq.settings import ALGORITHMS, Settings
 
@@ -92,5 +92,10 @@ class Presets:
         if reference := values.setdefault("agent_class", self._inherited(agent, "agent_class")):
             values["options"] = agent_options(reference, validate(schema, values, where))
         settings = validate(schema, values, where)
+        # A study's settings or sweep may have changed the options since the environment was checked.
+        if settings.env_factory:
+            typed_options(settings.env_factory, settings.env_options)
+        elif settings.env_options:
+            raise DoubleqError(f"{where}: env_options are for a factory under 'environments'")
         check_helpers(settings)
         return settings
