@@ -116,7 +116,9 @@ def test_a_deleted_run_is_trained_again_and_an_earlier_config_gets_its_report_ba
 def test_editing_a_loss_retrains_its_runs_unless_the_user_keeps_them(moved):
     edit(moved / "src/doubleq/maths/losses.py", "1 + clip_range", "clip_range + 1")
     assert jobs(moved, *SMOKE)["train"] == 2
-    assert "training for" not in snakemake(moved, *SMOKE, "keep_finished=true")
+    # The two stale runs alone, as the rest of the report is slow to draw again.
+    stale = "studies={stale: {agents: ppo, envs: [Hopper-v5, Walker2d-v5], seeds: 1}}"
+    assert "training for" not in snakemake(moved, *SMOKE, stale, "keep_finished=true")
     assert "keep_finished" in first_page(moved / REPORT)
 
 
