@@ -11,6 +11,7 @@ from doubleq.experiment.keys import exact_key, keys_of
 from doubleq.experiment.names import unknown
 from doubleq.experiment.partial import without
 from doubleq.experiment.presets import Presets, merge
+from doubleq.experiment.stored import folders_of
 from doubleq.experiment.sweeps import variants_of
 from doubleq.experiment.views import check_views
 from doubleq.manifest import AgentStyle, Manifest, OmittedStudy, PlannedRun, PlannedStudy, SweepPoint
@@ -40,11 +41,10 @@ def plan(user: Config) -> Manifest:
 
 def plan_with(user: Config, place: Placer, exact_folder: Callable[[str], str | None]) -> Manifest:
     """A study keeps an agent only if `only` allows it and all its runs have a place."""
-    _, scale, _ = all_layers = layers(user)
-    presets, source = Presets(all_layers), scale if user.studies is None else user
+    presets, listed = Presets(layers(user)), _studies(user)
     for agent in user.agents:
         presets.schema(agent)
-    blocks = {name: _blocks(study) for name, study in (source.studies or {}).items()}
+    blocks = {name: _blocks(study) for name, study in listed.items()}
     count = sum(
         len(b.agents) * len(b.envs) * len(b.seeds) * max(1, sum(map(len, b.sweep.values())))
         for study in blocks.values()
@@ -52,10 +52,10 @@ def plan_with(user: Config, place: Placer, exact_folder: Callable[[str], str | N
     )
     if count > MOST_RUNS:
         raise DoubleqError(f"the studies ask for {count:,} runs; the limit is {MOST_RUNS:,}")
-    chosen = _chosen_agents(blocks, user)
+    chosen = chosen_agents(user)
 
     studies, omitted = {}, []
-    for name, study in (source.studies or {}).items():
+    for name, study in listed.items():
         title = study.title or name
         try:
             planned, absent = _plan_study(title, blocks[name], chosen[name], presets, user, place)
@@ -81,9 +81,17 @@ def plan_with(user: Config, place: Placer, exact_folder: Callable[[str], str | N
     )
 
 
-def _chosen_agents(blocks: dict[str, list[Study]], user: Config) -> dict[str, Sequence[str]]:
+def _studies(user: Config) -> dict[str, Study]:
+    _, scale, _ = layers(user)
+    return (scale.studies or {}) if user.studies is None else user.studies
+
+
+def chosen_agents(user: Config) -> dict[str, Sequence[str]]:
     """Those of each study that `only` allows."""
-    agents = {name: [agent for block in study for agent in block.agents] for name, study in blocks.items()}
+    agents = {
+        name: [agent for block in _blocks(study) for agent in block.agents]
+        for name, study in _studies(user).items()
+    }
     if user.only is None:
         return dict(agents)
     for name, listed in user.only.items():
@@ -147,28 +155,27 @@ def _plan_study(
 
 
 def locate(run: Run, user: Config) -> PlannedRun:
-    keys, results = keys_of(run.settings), Path(user.results)
-    parent = runs_folder(run)
+    keys = keys_of(run.settings)
     name = current = f"seed{run.seed}-{keys.settings}-{keys.code}"
     if user.keep_finished:
-        name = _furthest_trained(run, results / parent, current)
+        name = _furthest_trained(run, Path(user.results), current)
     return PlannedRun(
         run=run,
         game=game_of(run),
-        folder=(parent / name).as_posix(),
+        folder=(runs_folder(run) / name).as_posix(),
         code_key=name.rpartition("-")[2],
         evaluation_key=keys.evaluation,
         kept=name != current,
     )
 
 
-def _furthest_trained(run: Run, parent: Path, current: str) -> str:
+def _furthest_trained(run: Run, results: Path, current: str) -> str:
     """Among the folders of this run by any code: a finished one, else one that can resume, else `current`."""
 
     def merit(folder: RunFolder) -> tuple[bool, bool, float]:
         return folder.is_finished(), folder.path.name == current, folder.record.stat().st_mtime
 
-    folders = [RunFolder(path.parent) for path in parent.glob(f"seed{run.seed}-*/run.json")]
+    folders = folders_of(run, results)
     started = [folder for folder in folders if folder.is_finished() or folder.checkpoint.exists()]
     same = [folder for folder in started if folder.read_run().training() == run.training()]
     return max(same, key=merit).path.name if same else current
