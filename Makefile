@@ -4,6 +4,8 @@ BIN := .venv/bin
 TEX_PACKAGES := texlive-latex-recommended texlive-fonts-recommended lmodern latexmk
 # A virtual environment works only where it was made, so a moved folder gets a new one.
 INSTALLED := .venv/installed-$(firstword $(shell pwd -P | cksum))
+# Many containers set it, and every job would then compile torch's source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: report setup test lint bench lock
 
