@@ -1,6 +1,7 @@
 """`snakemake published`, from an archive as git would hand it out."""
 
 import os
+import re
 import shutil
 import time
 from pathlib import Path
@@ -35,7 +36,7 @@ def git(project, *arguments):
 
 
 def products(project):
-    paths = [project / ARCHIVE / "report.pdf", *project.glob(f"{ARCHIVE}/[tf]*/*")]
+    paths = [project / ARCHIVE / "report.pdf", *project.glob(f"{ARCHIVE}/[tfp]*/*")]
     return {path.relative_to(project): path.read_bytes() for path in paths}
 
 
@@ -74,9 +75,11 @@ def test_the_report_has_only_whole_agents_and_names_the_rest(committed):
     assert [path.name for path in (committed / ARCHIVE / "figures").iterdir()] == ["walk-curves.pdf"]
 
 
-def test_git_keeps_the_records_and_the_pdf_alone(committed):
+def test_git_keeps_the_records_the_pdf_and_the_previews_alone(committed):
     tracked = [Path(name) for name in git(committed, "ls-files", "results").splitlines()]
-    assert {path.relative_to(ARCHIVE).parts[0] for path in tracked} == {"runs", "exact", "report.pdf"}
+    kept = {path.relative_to(ARCHIVE).parts[0] for path in tracked}
+    assert kept == {"runs", "exact", "report.pdf", "previews"}
+    assert ARCHIVE / "previews/walk.png" in tracked
 
 
 def test_a_clone_rebuilds_the_same_bytes_after_a_refactor_and_with_no_compiler(committed, tmp_path):
@@ -96,10 +99,11 @@ def test_an_empty_archive_is_refused_in_one_line_and_no_other_scale_is_planned(t
     assert result.stderr.splitlines()[-1].startswith(f"doubleq: {ARCHIVE} has no agent with all its runs")
 
 
-@pytest.mark.skipif(not (ROOT / ARCHIVE / "runs").exists(), reason="no runs are published")
 def test_the_projects_own_archive_is_small_has_todays_settings_and_builds(tmp_path):
     for records in (ROOT / ARCHIVE).glob("[re]*/"):
         shutil.copytree(records, tmp_path / ARCHIVE / records.name)
     assert sum(path.stat().st_size for path in tmp_path.rglob("*") if path.is_file()) < MOST_BYTES
     assert "left out:" not in snakemake(tmp_path, "-s", ROOT / "Snakefile", "published")
     assert "Scale: desk" in first_page(tmp_path / ARCHIVE / "report.pdf")
+    shown = re.findall(rf"\(({ARCHIVE}/previews/.*?)\)", (ROOT / "README.md").read_text())
+    assert shown and all((tmp_path / preview).exists() for preview in shown)
