@@ -43,7 +43,7 @@ studies:
     title: From DQN to Rainbow
     agents: [dqn, double_dqn, prioritized, dueling, c51, noisy, a2c, rainbow]
     envs: [Alien, Asterix, Breakout, Pong, Qbert]
-    seeds: 3
+    seeds: 2  # With three, `doubleq plan` put the scale at 74 core-hours. Decided before any of its runs.
     views: [median, statistics, bias, games]
 
   atari100k:

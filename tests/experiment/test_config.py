@@ -168,7 +168,7 @@ def test_later_layers_win_and_presets_inherit_them():
 
 def test_studies_and_scales_share_equal_runs():
     desk, full = plan(Config(scale="desk")), plan(Config(scale="full"))
-    assert sum(len(each.runs) for each in desk.studies.values()) - len(desk.runs) == 2 * 2 * 3
+    assert sum(len(each.runs) for each in desk.studies.values()) - len(desk.runs) == 2 * 2 * 2
     assert any("/der/" in folder for folder in desk.runs.keys() & full.runs.keys())
 
 
