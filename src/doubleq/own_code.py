@@ -3,7 +3,6 @@
 import functools
 import importlib
 import importlib.util
-import pkgutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -58,14 +57,21 @@ def _import_from(folder: Path) -> None:
             sys.path.sort(key=lambda entry: Path(entry).absolute() == other)
             for name, module in list(sys.modules.items()):
                 top = name.partition(".")[0]
-                if top in shared and str(getattr(module, "__file__", "")).startswith(str(other / top)):
+                if top in shared and _is_from(module, other / top):
                     _set_aside.setdefault(other, {})[name] = sys.modules.pop(name)
     sys.modules.update(_set_aside.get(folder, {}))
     _set_aside[folder] = {}
 
 
+def _is_from(module: ModuleType, home: Path) -> bool:
+    """`home` is a package's folder, or a module's file without its suffix."""
+    places = [getattr(module, "__file__", None), *getattr(module, "__path__", ())]
+    return any(f"{place}/".startswith((f"{home}.", f"{home}/")) for place in places)
+
+
 def _module_names(folder: Path) -> set[str]:
-    return {module.name for module in pkgutil.iter_modules([str(folder)])}
+    """A package needs no __init__.py."""
+    return {file.stem for file in folder.glob("*.py")} | {file.parent.name for file in folder.glob("*/*.py")}
 
 
 @functools.cache

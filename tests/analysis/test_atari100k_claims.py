@@ -39,9 +39,8 @@ def test_one_run_on_boxing_is_judged_over_its_episodes(tmp_path, mean, verdict):
     assert "interval over episodes" in claim.statement
 
 
-def test_several_runs_on_boxing_are_judged_over_their_seeds(tmp_path):
-    (claim,) = findings(tmp_path, "spr", ["Boxing"], 2, lambda run: 29 + 2 * run.run.seed + 10 * SIGNS).claims
-    assert claim.measured == pytest.approx((30, 30 - 12.706, 30 + 12.706), abs=1e-3)
+def test_several_runs_on_boxing_do_not_face_a_bar_for_one(tmp_path):
+    assert not findings(tmp_path, "spr", ["Boxing"], 2, lambda run: 29 + run.run.seed + 10 * SIGNS).claims
 
 
 def ladder(middle, signs):

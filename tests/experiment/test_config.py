@@ -75,6 +75,15 @@ def test_an_environments_option_that_a_sweep_misspells_is_named(tmp_path):
         planned(environments | study(envs="pole", sweep={"env_options.sise": [1, 2]}))
 
 
+def test_a_studys_options_reach_the_environment_in_its_own_types(tmp_path):
+    (tmp_path / "windy.py").write_text(
+        "import gymnasium\ndef make(wind=True): return gymnasium.make('CartPole-v1')"
+    )
+    environments = {"environments": {"pole": {"factory": f"{tmp_path}/windy.py:make"}}}
+    (run,) = planned(environments | study(envs="pole", settings={"env_options.wind": "off"}))
+    assert run.run.settings.env_options == {"wind": False}
+
+
 def test_spellings_of_one_run_give_one_folder():
     clean = study(
         envs=["ALE/SpaceInvaders-v5"], steps=1_000_000, settings={"learning_rate": 0.0001, "double": False}

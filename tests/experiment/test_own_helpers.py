@@ -59,6 +59,14 @@ def test_each_file_gets_the_helper_beside_it(folders):
     assert [load(factory)().spec.id for factory in factories.values()] == list(tasks)
 
 
+def test_helpers_in_plain_folders_of_one_name_stay_apart():
+    for folder, name in {"a": "CartPole-v1", "b": "Pendulum-v1"}.items():
+        Path(folder, "own_lib").mkdir(parents=True)
+        Path(folder, "own_lib/names.py").write_text(f"NAME = {name!r}")
+        Path(folder, "task.py").write_text("from own_lib import names\ndef make(): return names.NAME")
+    assert [load(f"{folder}/task.py:make")() for folder in "ab"] == ["CartPole-v1", "Pendulum-v1"]
+
+
 def test_one_run_cannot_have_two_helpers_of_one_name():
     write("task/task.py", TASK, "CartPole-v1")
     write("agent/mine.py", AGENT, "Mine")

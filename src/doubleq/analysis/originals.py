@@ -20,11 +20,8 @@ class Budget(NamedTuple):
     tasks: int
     seeds: int | None
     length: int  # Frames on Atari, otherwise steps.
-    network: Network
-
-    @property
-    def on_atari(self) -> bool:
-        return self.network.encoder != "none"
+    on_atari: bool
+    network: Network | None  # An algorithm of the user's own may build any.
 
 
 class Original(NamedTuple):
@@ -53,13 +50,15 @@ def budgets(study: Study) -> dict[Budget, list[str]]:
 def _budget(study: Study, agent: str, env: str) -> Budget:
     settings = study.settings(agent, env)
     length = settings.steps * (settings.protocol.frame_skip if settings.protocol else 1)
-    return Budget(1, len(study.cells[agent, env]), length, Network(settings.encoder, settings.hidden_sizes))
+    network = None if settings.algorithm == "own" else Network(settings.encoder, settings.hidden_sizes)
+    return Budget(1, len(study.cells[agent, env]), length, bool(settings.protocol), network)
 
 
 def originals_of(study: Study) -> Iterator[Original]:
     for row in published("originals").values():
         network = Network(row["encoder"], tuple(map(int, row["hidden_sizes"].split())))
-        budget = Budget(int(row["tasks"]), int(row["seeds"] or 0) or None, int(row["length"]), network)
+        seeds = int(row["seeds"] or 0) or None
+        budget = Budget(int(row["tasks"]), seeds, int(row["length"]), network.encoder != "none", network)
         agents = row["agents"].split()
         envs = study.shared_envs(*agents) if row["needs"] == "all" else study.envs
         alike = [

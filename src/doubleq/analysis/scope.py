@@ -67,11 +67,12 @@ def _agents(study: Study, agents: Sequence[str]) -> str:
 
 
 def _cells(budget: Budget) -> list[str]:
+    network = budget.network
     return [
         number(budget.tasks),
         number(budget.seeds) if budget.seeds else "--",
         counted(budget.length, "frame" if budget.on_atari else "step"),
-        ENCODERS[budget.network.encoder] + ", ".join(map(str, budget.network.hidden_sizes)),
+        ENCODERS[network.encoder] + ", ".join(map(str, network.hidden_sizes)) if network else "--",
     ]
 
 
@@ -89,8 +90,8 @@ def _gaps(study: Study, originals: Sequence[Original]) -> Iterator[str]:
             " and can neither confirm nor refute where theirs end."
         )
     if longer := [pair for pair in pairs if pair.share > 1]:
-        yield f"Runs that are longer than those of {_cited(longer)} do not compare with them on equal terms."
-    if other := [pair for pair in pairs if pair.budget.network != pair.original.budget.network]:
+        yield f"Runs that are longer than those quoted from {_cited(longer)} do not compare on equal terms."
+    if other := [pair for pair in pairs if pair.budget.network not in (None, pair.original.budget.network)]:
         yield (
             f"Our network for {whom(other)} is not that of {_cited(other)}, which could by itself explain"
             " a different result."

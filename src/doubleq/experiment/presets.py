@@ -94,7 +94,8 @@ class Presets:
         settings = validate(schema, values, where)
         # A study's settings or sweep may have changed the options since the environment was checked.
         if settings.env_factory:
-            typed_options(settings.env_factory, settings.env_options)
+            typed = typed_options(settings.env_factory, settings.env_options)
+            settings = validate(schema, values | {"env_options": typed}, where)
         elif settings.env_options:
             raise DoubleqError(f"{where}: env_options are for a factory under 'environments'")
         check_helpers(settings)

@@ -71,7 +71,9 @@ def checks(study: Study, agent: str) -> Iterator[Check]:
     if len(envs) == GAMES and agent in published("atari100k_agents"):
         yield _iqm(study, agent)
     for env in envs:
-        if row := published("atari100k_percentiles").get(f"{agent}/{study.games[env]}"):
+        row = published("atari100k_percentiles").get(f"{agent}/{study.games[env]}")
+        # A percentile of single runs is too low a bar for a mean over several.
+        if row and len(study.cells[agent, env]) == 1:
             yield _score(study, agent, env, row)
 
 
@@ -124,27 +126,19 @@ def _iqm_over_episodes(games: Samples) -> Estimate:
 
 
 def _score(study: Study, agent: str, env: str, row: dict[str, str]) -> Check:
-    label, game, (scores,) = (
-        study.looks[agent].label,
-        study.env_title(env),
-        study.finals("score", agent, [env]),
-    )
-    single, origin = (
-        len(scores) == 1,
-        f"the {row['percentile']}th percentile of its {row['runs']} published runs",
-    )
-    measure = "one run; interval over episodes, not seeds" if single else "mean over seeds"
+    label, game = study.looks[agent].label, study.env_title(env)
+    origin = f"the {row['percentile']}th percentile of its {row['runs']} published runs"
     claim = Claim(
         f"{agent}_{study.games[env]}",
-        f"{label} on {game} scores above {origin} ({measure})",
+        f"{label} on {game} scores above {origin} (one run; interval over episodes, not seeds)",
         SOURCE,
         above(float(row["score"])),
-        mean_over_tasks([_episodes(study, agent, "score")[env] if single else scores]),
+        mean_over_tasks([_episodes(study, agent, "score")[env]]),
     )
     return Check(
         f"{study.label(agent)}'s score on {escape(game)}",
         f"published mean: {published('atari100k_scores')[str(study.games[env])][agent]}",
         origin,
-        over_seeds=None if single else claim,
-        over_episodes=claim if single else None,
+        over_seeds=None,
+        over_episodes=claim,
     )
