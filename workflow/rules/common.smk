@@ -1,6 +1,7 @@
 """Checks the config, and names what the rules share."""
 
 import functools
+import gc
 import shlex
 import threading
 import time
@@ -13,6 +14,9 @@ from doubleq.experiment.forecast import Forecast
 from doubleq.experiment.keys import manifest_key, short_hash
 from doubleq.resources import PACKAGE, resource
 from doubleq.tex import find_engine
+
+# Imports and planning make many objects and little garbage, so the usual collections only take time.
+gc.set_threshold(100_000)
 
 
 @contextmanager
