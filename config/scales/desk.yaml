@@ -41,9 +41,14 @@ studies:
 
   rainbow:
     title: From DQN to Rainbow
-    agents: [dqn, double_dqn, prioritized, dueling, c51, noisy, a2c, rainbow]
+    agents: [dqn]
     envs: [Alien, Asterix, Breakout, Pong, Qbert]
-    seeds: 2  # With three, `doubleq plan` put the scale at 74 core-hours. Decided before any of its runs.
+    # Three seeds for all would put the scale at 74 core-hours. The claim's two agents keep them, as its
+    # interval is about twice as wide with two. This was decided before any score of the study was seen.
+    seeds: 3
+    also:
+      - {agents: [double_dqn, prioritized, dueling, c51, noisy, a2c], seeds: 2}
+      - {agents: [rainbow]}
     views: [median, statistics, bias, games]
 
   atari100k:
