@@ -72,6 +72,13 @@ def test_the_smoke_scale_builds_its_report_and_records(built):
     assert not list(built.glob("results/**/checkpoint.pt"))
 
 
+def test_a_run_is_evaluated_before_the_rest_are_trained(tmp_path):
+    study = "studies={s: {agents: a2c, envs: CartPole-v1, seeds: 2}}"
+    snakemake(ROOT, *SMOKE, study, f"results={tmp_path}", "--until", "evaluate", "--cores", "1")
+    markers = sorted(tmp_path.glob("runs/*/*/*/done/*"), key=os.path.getmtime)
+    assert [marker.name.partition("-")[0] for marker in markers] == ["train", "evaluate"] * 2
+
+
 def test_a_second_run_does_nothing(built):
     assert "Nothing to be done" in snakemake(built, *SMOKE)
 

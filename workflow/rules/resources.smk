@@ -21,6 +21,11 @@ def longest_first(wildcards, **_):
     return 0 if workflow.remote_exec else round(cost_of_training(wildcards).seconds)
 
 
+def straight_after_training(wildcards):
+    """Ahead of the runs that wait, which are no longer, so that results and faults show as they come."""
+    return longest_first(wildcards) + 1
+
+
 def resources_for(cost_of):
     """A job that is already on its node has been given these, and does not work them out again."""
 

@@ -35,6 +35,7 @@ rule evaluate:
         RESULTS / "{run}/logs/evaluate-{key}.log",
     conda:
         ENVIRONMENT
+    priority: straight_after_training
     resources:
         **resources_for(cost_of_evaluating),
     params:
