@@ -42,7 +42,8 @@ def aggregate(manifest: Manifest, results: Path) -> None:
         for experiment in manifest.exact.values():
             _copy_tables(results / experiment, folder)
         _write_by_study(
-            {name: run_tables(study, results) for name, study in manifest.studies.items()}, tables
+            {name: run_tables(study, members[name], results) for name, study in manifest.studies.items()},
+            tables,
         )
         _write_estimates(manifest, tables)
         _write_claims(manifest, tables)

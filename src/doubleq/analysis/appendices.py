@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from doubleq.analysis.captions import commit_name, machines, tasks
-from doubleq.analysis.latex import escape, flag, floating_table, listing, number
+from doubleq.analysis.latex import escape, flag, floating_table, listing, number, under_topic
 from doubleq.analysis.study import Study
 from doubleq.analysis.tables import Tables
 from doubleq.settings import Settings
@@ -78,10 +78,11 @@ def compute_values(studies: list[Study], tables: Tables) -> dict[str, str]:
     rows = []
     for study in studies:
         own = runs[runs["study"] == study.name]
-        for index, (agent, part) in enumerate(own.groupby("agent", sort=False)):
-            heading = "" if index else rf"\tabletopic{{{len(header)}}}{{{escape(study.title)}}}"
-            label = rf"\agentcell{{{study.label(str(agent))}}}"
-            rows.append([heading + label, *cells(part), listing(machines(part))])
+        by_agent = [
+            [rf"\agentcell{{{study.label(str(agent))}}}", *cells(part), listing(machines(part))]
+            for agent, part in own.groupby("agent", sort=False)
+        ]
+        rows += under_topic(study.title, by_agent)
         if len(study.agents) > 1 and len(studies) > 1:
             rows.append([r"\emph{All}", *cells(own), ""])
     rows.append([r"\midrule Total", *cells(runs.drop_duplicates("folder")), ""])

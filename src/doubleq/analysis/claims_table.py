@@ -2,11 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import get_args
 
 from doubleq.analysis.claims import Claim, Verdict
-from doubleq.analysis.latex import counted, escape, flag, interval, listing, long_table, number, significant
+from doubleq.analysis.latex import (
+    counted,
+    escape,
+    flag,
+    interval,
+    listing,
+    long_table,
+    number,
+    significant,
+    under_topic,
+)
 from doubleq.analysis.topics import Topic
 
 VERDICTS = get_args(Verdict)
@@ -15,11 +25,12 @@ HEADER = ["Claim", "Source", "Expected", "Measured", "Verdict"]
 
 def claim_values(topics: Sequence[Topic]) -> dict[str, str]:
     claims = [claim for topic in topics for claim in topic.findings.claims]
+    rows = [row for topic in topics for row in under_topic(topic.title, _rows(topic.findings.claims))]
     alignment = r"L{0.37}L{0.155}R{0.12}R{0.16}@{\quad}l"
     return {f"verdict.{claim.key}": str(VERDICTS.index(claim.verdict)) for claim in claims} | {
         "claims.any": flag(claims),
         "claims.all": tally(claims),
-        "claims.table": long_table(HEADER, _rows(topics), alignment),
+        "claims.table": long_table(HEADER, rows, alignment),
     }
 
 
@@ -30,21 +41,17 @@ def tally(claims: Sequence[Claim]) -> str:
     return f"{counted(len(claims), 'claim')}, with {verdicts}"
 
 
-def _rows(topics: Sequence[Topic]) -> Iterator[list[str]]:
-    for topic in topics:
-        for index, claim in enumerate(topic.findings.claims):
-            opening = (
-                rf"\tabletopic{{{len(HEADER)}}}{{{escape(topic.title)}}}"
-                if index == 0
-                else r"\addlinespace[2pt]"
-            )
-            yield [
-                opening + escape(claim.statement),
-                escape(claim.source),
-                _with_typeset_numbers(claim.expected.text),
-                _measured(claim),
-                rf"\textcolor{{{claim.verdict}}}{{{claim.verdict}}}",
-            ]
+def _rows(claims: Sequence[Claim]) -> list[list[str]]:
+    return [
+        [
+            r"\addlinespace[2pt]" * bool(index) + escape(claim.statement),
+            escape(claim.source),
+            _with_typeset_numbers(claim.expected.text),
+            _measured(claim),
+            rf"\textcolor{{{claim.verdict}}}{{{claim.verdict}}}",
+        ]
+        for index, claim in enumerate(claims)
+    ]
 
 
 def _measured(claim: Claim) -> str:

@@ -19,6 +19,7 @@ MACHINE_FIELDS = ("commit", "code_digest", "processor", "device", "precision", "
 class RunSummary(NamedTuple):
     planned: PlannedRun
     snapshots: pd.DataFrame  # step, score, value_estimate, true_value, valued_states
+    final_scores: np.ndarray  # Of the last snapshot's episodes, in order.
     provenance: dict[str, Any]
     simulators: dict[str, str]
     core_hours: float
@@ -30,28 +31,29 @@ def summarize(planned: PlannedRun, results: Path) -> RunSummary:
         record = folder.read_record()
         if not record["finished"]:
             raise DoubleqError(f"training in {folder.path} has not finished")
-        episodes = read_evaluation(planned, folder.evaluation(planned.evaluation_key))
+        episodes = _read_evaluation(planned, folder.evaluation(planned.evaluation_key))
         training_episodes = folder.episodes.read_bytes().count(b"\n") - 1
     except FileNotFoundError as error:
         raise DoubleqError(f"{planned.run}: {error.filename} is missing") from None
     except DoubleqError as error:
         raise DoubleqError(f"{planned.run}: {error}") from None
-    versions = record["versions"]
+    versions, steps = record["versions"], int(episodes["step"].max())
     provenance = {field: record[field] for field in MACHINE_FIELDS} | {
         "versions": ", ".join(f"{package} {version}" for package, version in versions.items()),
         "evaluation_key": planned.evaluation_key,
         "kept": planned.kept,
-        "steps": int(episodes["step"].max()),
+        "steps": steps,
         "training_episodes": training_episodes,
         "folder": planned.folder,
         "published": planned.published,
     }
     simulators = {name: versions[name] for name in ("gymnasium", "ale-py" if planned.game else "mujoco")}
     core_hours = record["seconds"] * record["threads"] / 3600
-    return RunSummary(planned, snapshot_means(episodes), provenance, simulators, core_hours)
+    finals = episodes[episodes["step"] == steps].sort_values("episode")["score"].to_numpy()
+    return RunSummary(planned, snapshot_means(episodes), finals, provenance, simulators, core_hours)
 
 
-def read_evaluation(planned: PlannedRun, path: Path) -> pd.DataFrame:
+def _read_evaluation(planned: PlannedRun, path: Path) -> pd.DataFrame:
     try:
         episodes = pd.read_csv(path, usecols=list(EVALUATION_COLUMNS), dtype=EVALUATION_COLUMNS)
     except ValueError as error:

@@ -5,7 +5,7 @@ import re
 from types import ModuleType
 
 from doubleq.manifest import Manifest
-from doubleq.resources import PACKAGE, resource
+from doubleq.resources import exact_experiments, resource
 
 
 def analysis_of(name: str) -> ModuleType:
@@ -31,10 +31,9 @@ def in_paper_order(manifest: Manifest) -> list[str]:
 
 def exact_body(manifest: Manifest) -> str:
     """LaTeX for all the sections, for none, or for some under one heading."""
-    known = {path.stem for path in (PACKAGE / "exact" / "experiments").glob("[!_]*.py")}
     if not manifest.exact:
         return ""
-    if known <= set(manifest.exact):
+    if set(exact_experiments()) <= set(manifest.exact):
         return r"\input{exact/all}"
     omitted = "".join(_source(name) for name in ["all", *_sections()] if name not in manifest.exact)
     labels = re.findall(r"\\label\{(.*?)\}", omitted)

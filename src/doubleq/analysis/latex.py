@@ -88,6 +88,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], alignment: str, 
     return "\n".join([opening, head, *body, rf"\bottomrule \end{{{kind}}}"])
 
 
+def under_topic(title: str, rows: Sequence[Sequence[str]]) -> list[Sequence[str]]:
+    """`rows` beneath a heading that stays on their page. With no rows there is no heading."""
+    headed = [[rf"\tabletopic{{{len(row)}}}{{{escape(title)}}}" + row[0], *row[1:]] for row in rows[:1]]
+    return [*headed, *rows[1:]]
+
+
 def floating_table(header: Sequence[str], rows: Sequence[Sequence[str]], alignment: str) -> str:
     r"""A table for the paper's `\floattab`: one float for each page of rows."""
     parts = (table(header, part, alignment) for part in even_parts(rows, ROWS_A_PAGE))

@@ -55,7 +55,13 @@ def _overview(manifest: Manifest) -> dict[str, str]:
     runs = manifest.runs.values()
     kept = sum(planned.kept for planned in runs)
     published = sum(planned.published for planned in runs)
-    flags = {"studies": runs, "exact": manifest.exact, "kept": kept, "published": published}
+    flags = {
+        "studies": runs,
+        "exact": manifest.exact,
+        "maximization_bias": "maximization_bias" in manifest.exact,
+        "kept": kept,
+        "published": published,
+    }
     return (
         {f"has.{name}": flag(present) for name, present in flags.items()}
         | {f"scale.{scale}": flag(scale == manifest.scale) for scale in get_args(Scale)}

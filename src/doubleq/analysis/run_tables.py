@@ -1,12 +1,12 @@
 """Tables read from runs' folders, only for the studies whose views show them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from doubleq.analysis.collect import read_evaluation
+from doubleq.analysis.collect import RunSummary
 from doubleq.errors import DoubleqError
 from doubleq.experiment.views import cells_of
 from doubleq.manifest import PlannedRun, PlannedStudy
@@ -17,7 +17,9 @@ POSE_COLUMNS = ["agent", "env", "seed", "time", "coordinate", "position"]
 EPISODE_COLUMNS = ["agent", "env", "seed", "episode", "score"]
 
 
-def run_tables(study: PlannedStudy, results: Path) -> Iterator[tuple[str, pd.DataFrame]]:
+def run_tables(
+    study: PlannedStudy, summaries: Sequence[RunSummary], results: Path
+) -> Iterator[tuple[str, pd.DataFrame]]:
     if "wall_clock" in study.views:
         yield "times", pd.concat(_times(planned, results) for planned in study.runs)
     if "gaits" in study.views:
@@ -25,17 +27,14 @@ def run_tables(study: PlannedStudy, results: Path) -> Iterator[tuple[str, pd.Dat
         poses = [_poses(each, results) for each in firsts if RunFolder(results / each.folder).gait.exists()]
         yield "poses", pd.concat(poses or [pd.DataFrame()]).reindex(columns=POSE_COLUMNS)
     if "atari100k" in study.views:
-        episodes = [_final_episodes(runs[0], results) for runs in cells_of(study).values() if len(runs) == 1]
+        alone = {runs[0].folder for runs in cells_of(study).values() if len(runs) == 1}
+        episodes = [_final_episodes(summary) for summary in summaries if summary.planned.folder in alone]
         yield "final_episodes", pd.concat(episodes or [pd.DataFrame()]).reindex(columns=EPISODE_COLUMNS)
 
 
-def _final_episodes(planned: PlannedRun, results: Path) -> pd.DataFrame:
-    episodes = read_evaluation(
-        planned, RunFolder(results / planned.folder).evaluation(planned.evaluation_key)
-    )
-    return (
-        episodes[episodes["step"] == episodes["step"].max()].sort_values("episode").assign(**_names(planned))
-    )
+def _final_episodes(summary: RunSummary) -> pd.DataFrame:
+    columns = {"episode": range(len(summary.final_scores)), "score": summary.final_scores}
+    return pd.DataFrame(_names(summary.planned) | columns)
 
 
 def _times(planned: PlannedRun, results: Path) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from doubleq.analysis.captions import task_noun
-from doubleq.analysis.latex import counted, escape, flag, floating_table, listing, number, percent_span
+from doubleq.analysis.latex import counted, flag, floating_table, listing, number, percent_span, under_topic
 from doubleq.analysis.originals import Budget, Original, budgets, originals_of
 from doubleq.analysis.study import Study
 
@@ -43,9 +43,7 @@ def budget_values(studies: Sequence[Study]) -> dict[str, str]:
             ("Ours" if len(ours) == 1 else f"Ours: {_agents(study, agents)}", budget)
             for budget, agents in ours.items()
         ] + [(original.name, original.budget) for original in theirs]
-        for index, (name, budget) in enumerate(named):
-            heading = "" if index else rf"\tabletopic{{5}}{{{escape(study.title)}}}"
-            rows.append([heading + name, *_cells(budget)])
+        rows += under_topic(study.title, [[name, *_cells(budget)] for name, budget in named])
         cited |= bool(theirs)
     table = floating_table(["Runs", "Tasks", "Seeds", "Length of a run", "Network"], rows, "L{0.41}rrrl")
     seeds = {len(runs) for study in studies for runs in study.cells.values()}

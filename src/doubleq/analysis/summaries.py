@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from doubleq.analysis.claims_table import tally
-from doubleq.analysis.latex import flag
 from doubleq.analysis.topics import Topic
 
 HEADLINE_VIEWS = ("values", "median", "atari100k", "benchmark")
@@ -22,7 +21,4 @@ def summary_values(topics: Sequence[Topic]) -> dict[str, str]:
             rf"\showscope{{{topic.study}}}{{{','.join(topic.judged_views)}}}" for topic in studies
         ),
         "claims.exact": tally(exact_claims),
-        "has.maximization_bias": flag(
-            any(claim.key.startswith("maximization_bias.") for claim in exact_claims)
-        ),
     }

@@ -16,7 +16,7 @@ from doubleq.experiment.sweeps import variants_of
 from doubleq.experiment.views import check_views
 from doubleq.manifest import AgentStyle, Manifest, OmittedStudy, PlannedRun, PlannedStudy, SweepPoint
 from doubleq.records import RunFolder, runs_folder
-from doubleq.resources import PACKAGE
+from doubleq.resources import exact_experiments
 from doubleq.settings import Run
 
 MOST_RUNS = 100_000
@@ -182,7 +182,7 @@ def _furthest_trained(run: Run, results: Path, current: str) -> str:
 
 
 def _exact_names(user: Config) -> Sequence[str]:
-    known = sorted(path.stem for path in (PACKAGE / "exact" / "experiments").glob("[!_]*.py"))
+    known = exact_experiments()
     default = known if user.studies is None else []
     names = default if user.exact is None else user.exact
     for name in names:
