@@ -12,7 +12,7 @@ from doubleq.analysis.captions import setup
 from doubleq.analysis.looks import looks_of
 from doubleq.analysis.study import studies_of
 from doubleq.analysis.tables import Tables
-from doubleq.analysis.views import VIEWS, atari100k
+from doubleq.analysis.views import VIEWS, atari100k, values
 from doubleq.data import published
 from doubleq.errors import DoubleqError
 from doubleq.experiment.views import View
@@ -83,6 +83,16 @@ def test_captions_name_the_exceptions(tmp_path):
     assert "(Rainbow: up to 30 no-ops, sticky actions with probability 0.25" in caption
     assert "One seed gives no band or interval" in caption
     assert "One seed" not in setup(mine, agents=["dqn"])
+
+
+def test_scores_are_drawn_beside_random_play_where_it_is_known(tmp_path):
+    mine = analysed(tmp_path, studies={"s": study(["dqn"], ["Pong", "CartPole-v1"], 2, ["values"])})
+    *_, pong, cartpole = values.figures(mine)["values"].axes
+    dotted = [
+        [line.get_ydata()[0] for line in axes.lines if line.get_ls() == ":"] for axes in (pong, cartpole)
+    ]
+    assert dotted == [[-20.7], []]
+    assert (pong.get_xlabel(), cartpole.get_xlabel()) == ("Frames", "Steps")
 
 
 def test_atari100k_compares_over_the_same_games(tmp_path):

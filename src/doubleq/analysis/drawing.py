@@ -67,6 +67,12 @@ def time_axis(axes: Axes, *, atari: bool, labelled: bool = True) -> None:
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
 
 
+def grid_time_axis(axes: Axes, study: Study, envs: Sequence[str], index: int, columns: int) -> None:
+    """Of the panel for `envs[index]`. Only a column's lowest is labelled, unless frames and steps mix."""
+    atari = [bool(study.games[env]) for env in envs]
+    time_axis(axes, atari=atari[index], labelled=len(set(atari)) > 1 or index + columns >= len(envs))
+
+
 def as_percent(axis: Any) -> None:
     axis.set_major_formatter(PercentFormatter(1))
 
@@ -119,10 +125,9 @@ def task_grid(study: Study, curves: pd.DataFrame, envs: Sequence[str], ylabel: s
     panel_height = 1.8 if rows == 1 else min(1.4, 7 / rows)
     width = min(1, 4.2 * columns / TEXT_WIDTH_INCHES)
     figure, grid = new_figure(rows, columns, height=0.25 + panel_height * rows, width=width)
-    mixed = len({bool(study.games[env]) for env in envs}) > 1
     for index, (env, axes) in enumerate(zip(envs, grid.flat, strict=False)):
         lines(axes, curves[curves["env"] == env], study.looks, linewidth=1.3 if rows == 1 else 0.9)
-        time_axis(axes, atari=bool(study.games[env]), labelled=mixed or index + columns >= len(envs))
+        grid_time_axis(axes, study, envs, index, columns)
         panel_title(axes, study.env_title(env), columns)
         axes.set_ylabel("" if index % columns else ylabel)
         score_axis(axes)

@@ -14,7 +14,7 @@ from doubleq.analysis.latex import counted, number, with_interval
 from doubleq.analysis.looks import Look
 from doubleq.analysis.normalize import game_title, human_normalized, published_scores
 from doubleq.analysis.study import Study
-from doubleq.analysis.style import DOUBLE, INDIGO, SINGLE, new_figure
+from doubleq.analysis.style import DOUBLE, GREY, INDIGO, SINGLE, new_figure
 from doubleq.analysis.views.double_claims import PAIR, score_claim
 
 PUBLISHED_LOOKS = {
@@ -61,6 +61,7 @@ def findings(study: Study) -> Findings:
         "gain": with_interval(claim.measured),
         "published.all_games": number(len(_published())),
     }
+    values |= {f"ours.{agent}_above_random": number((_ours(study)[agent] > 0).sum()) for agent in PAIR}
     for whose, table in {"ours": _ours(study), "published": _published().dropna()}.items():
         values |= {f"{whose}.{agent}": number(100 * table[agent].median(), 1) for agent in PAIR} | {
             f"{whose}.games": counted(len(table), "game"),
@@ -73,6 +74,7 @@ def figures(study: Study) -> dict[str, Figure]:
     ours = _ours(study)
     heights = [2.8 if len(ours) > MOST_LEVEL_NAMES else 1.7, 2.8]
     figure, ((above,), (below,)) = new_figure(2, 1, height=sum(heights), height_ratios=[1, 1.1])
+    figure.set_layout_engine("constrained", hspace=0.06)
     _bars(above, ours, {agent: study.looks[agent] for agent in ours}, "Ours: the final snapshot")
     _bars(below, _published(), PUBLISHED_LOOKS, PUBLISHED_TITLE)
     return {"double_gain": figure}
@@ -100,6 +102,7 @@ def _bars(axes: Axes, table: pd.DataFrame, looks: dict[str, Look], title: str) -
         keys.append(Patch(facecolor=look.color, hatch=hatch))
         for bar in container:
             bar.set_hatch(hatch)
+    axes.axhline(0, color=GREY, linewidth=0.7, zorder=0)
     axes.set(xlabel="", ylabel="Normalized score", xlim=(-0.6, len(table) - 0.4))
     labels = [drawing.plain(look.label) for look in looks.values()]
     axes.legend(keys, labels, loc="lower center", bbox_to_anchor=(0.5, 0.96), ncols=len(keys))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -25,9 +26,12 @@ from doubleq.analysis.views.double_claims import (
     every_task_claims,
     score_claim,
 )
+from doubleq.data import published
 
 QUANTITIES = ("value_estimate", "true_value", "score")
 TASKS_A_PAGE = 8
+MOST_MARKERS = 12
+RANDOM_PLAY: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 0.9}
 
 
 def estimate(study: Study) -> dict[str, pd.DataFrame]:
@@ -102,6 +106,8 @@ def _page(study: Study, curves: pd.DataFrame, envs: Sequence[str]) -> Figure:
         width=min(1, 0.7 * columns),
         height_ratios=[3, 2] * blocks,
     )
+    humans = published("human_scores")
+    random = {env: float(humans[game]["random"]) for env in envs if (game := study.games[env]) in humans}
     panels = list(zip(grid[::2].flat, grid[1::2].flat, strict=True))
     for index, (env, (above, below)) in enumerate(zip(envs, panels, strict=False)):
         guess, truth, score = (
@@ -109,9 +115,11 @@ def _page(study: Study, curves: pd.DataFrame, envs: Sequence[str]) -> Figure:
         )
         _draw_values(above, study, guess, truth)
         drawing.lines(below, score, study.looks)
+        if env in random:
+            below.axhline(random[env], **RANDOM_PLAY, zorder=0)
         drawing.score_axis(below)
         above.sharex(below)
-        drawing.time_axis(below, atari=bool(study.games[env]))
+        drawing.grid_time_axis(below, study, envs, index, columns)
         above.tick_params(labelbottom=False)
         drawing.panel_title(above, study.env_title(env), columns)
         if index % columns == 0:
@@ -123,7 +131,9 @@ def _page(study: Study, curves: pd.DataFrame, envs: Sequence[str]) -> Figure:
     kinds = [
         Line2D([], [], color=GREY, label="Estimate"),
         Line2D([], [], color=GREY, label="True value", lw=0.6, marker="o", markersize=3, mfc="white"),
+        *[Line2D([], [], **RANDOM_PLAY, label="Random play")] * bool(random),
     ]
+    figure.align_ylabels()
     drawing.legend_below(figure, [*map(drawing.line_key, study.looks.values()), *kinds])
     return figure
 
@@ -133,7 +143,8 @@ def _draw_values(axes: Axes, study: Study, guess: pd.DataFrame, truth: pd.DataFr
         drawing.note(axes, "No whole returns")
     drawing.lines(axes, truth, study.looks, linewidth=0.6)
     for line in axes.lines:
-        line.set(marker="o", markersize=3, mfc="white", mec=line.get_color(), mew=0.7, markevery=0.08)
+        stride = 1 + len(line.get_path()) // MOST_MARKERS
+        line.set(marker="o", markersize=3, mfc="white", mec=line.get_color(), mew=0.7, markevery=stride)
     drawing.lines(axes, guess, study.looks)
     # Estimates that blow up would flatten all else.
     if guess["line"].max() > 10 * max(1, truth["line"].abs().max()):
