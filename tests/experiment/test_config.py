@@ -177,7 +177,8 @@ def test_later_layers_win_and_presets_inherit_them():
 
 def test_studies_and_scales_share_equal_runs():
     desk, full = plan(Config(scale="desk")), plan(Config(scale="full"))
-    assert sum(len(each.runs) for each in desk.studies.values()) - len(desk.runs) == 2 * 2 * 2
+    shared = 2 * (3 + 2)  # On Alien and Asterix, DQN's three seeds and two of Double DQN's.
+    assert sum(len(each.runs) for each in desk.studies.values()) - len(desk.runs) == shared
     assert any("/der/" in folder for folder in desk.runs.keys() & full.runs.keys())
 
 
