@@ -156,7 +156,7 @@ def control_text(tmp_path_factory):
         "The film strips of the gaits are missing",
         "apt-get install libosmesa6",
         "No poses are recorded for REINFORCE on Hopper-v5",
-        "The runs of SAC are published records, trained at commit abcdefabcdef",
+        "Published records supply 2 runs of SAC, trained at commit abcdefabcdef",
         "conjugate gradients solve",
         "tune (Section 5). This study tests no published claim",
         "Core-hours are wall-clock hours",

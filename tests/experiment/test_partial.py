@@ -64,6 +64,18 @@ def test_only_refuses_a_block_that_no_view_can_show():
         plan(config(studies={"mine": mine}, only={"mine": "dqn"}))
 
 
+def test_keep_published_trains_just_what_the_archive_lacks_at_these_settings():
+    def to_train(**given):
+        runs = plan(config(only="overestimation", **given)).runs.values()
+        return [each.run for each in runs if not each.published]
+
+    folders = archived(config(only="overestimation"))
+    lost = folders[4].read_run()
+    shutil.rmtree(folders[4].path)
+    assert to_train(keep_published=True) == [lost]
+    assert len(to_train()) == len(to_train(keep_published=True, settings={"discount": 0.9})) == 36
+
+
 def test_an_agent_joins_only_the_studies_in_which_it_has_every_environment_and_seed():
     folders = archived(config(only="overestimation"))
     assert agents(plan_archive(config())) == {"overestimation": {"dqn", "double_dqn"}}

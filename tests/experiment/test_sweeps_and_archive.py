@@ -86,9 +86,10 @@ def test_a_published_baseline_is_read_in_place_of_training(archive):
         planned({"archive": shutil.copytree("elsewhere", "trained/runs").partition("/")[0]}, published="dqn")
 
 
-def test_publishing_again_replaces_the_record_of_earlier_code(archive):
+@pytest.mark.parametrize("keep", ["false", "true"])
+def test_publishing_again_replaces_the_record_of_earlier_code(archive, keep):
     (current,) = archive.glob("runs/*/*/*")
     current.rename(current.with_name("seed0-earlier-code"))
     shutil.move("elsewhere", "results/runs")
-    main(["publish", "--configfile", "dqn.yaml"])
+    main(["publish", "--configfile", "dqn.yaml", "--config", f"keep_published={keep}"])
     assert list(archive.glob("runs/*/*/*")) == [current]

@@ -24,6 +24,7 @@ def study_values(study: Study) -> dict[str, str]:
         "agents": _agents(study),
         "has_published": flag(len(archived)),
         "published": listing(map(study.label, archived["agent"].unique())),
+        "published_runs": counted(len(archived), "run"),
         "commits": f"commit{'s' * (len(commits) > 1)} {listing(map(commit_name, commits))}",
         "tasks": tasks(study, study.envs),
         "has_appendix": flag("games" in study.views),

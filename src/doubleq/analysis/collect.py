@@ -103,7 +103,7 @@ def check_simulators(study: str, runs: list[RunSummary]) -> None:
             other = first.setdefault(simulator, run)
             if other.simulators[simulator] != version:
                 remedy = (
-                    "list the published agents under 'agents' to train them again"
+                    "list the published agents under 'agents', without keep_published, to train them again"
                     if run.planned.published or other.planned.published
                     else "delete the older runs to train them again"
                 )

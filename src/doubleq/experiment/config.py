@@ -132,6 +132,7 @@ class Config(ConfigSchema):
     results: Folder = "results"
     archive: Folder = "results/published"
     keep_finished: bool = False
+    keep_published: bool = False
     checkpoint_seconds: Positive | None = None
     device: Literal["auto", "cpu", "cuda"] = "cpu"
     check_capacity: bool = True

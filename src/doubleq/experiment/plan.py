@@ -1,10 +1,11 @@
 """From the user's config to every run that it calls for, and where each lives."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from doubleq.errors import DoubleqError
-from doubleq.experiment.archive import find_published
+from doubleq.experiment.archive import NotPublishedError, find_published
 from doubleq.experiment.config import Block, Config, Study, layers
 from doubleq.experiment.environments import game_of, identify
 from doubleq.experiment.keys import exact_key, keys_of
@@ -29,11 +30,16 @@ Placer = Callable[[Run, bool], PlannedRun | None]
 def plan(user: Config) -> Manifest:
     """The user's studies replace the scale's, and then only the exact experiments that they name run."""
     smoke = user.scale == "smoke"
-    manifest = plan_with(
-        user,
-        lambda run, baseline: find_published(run, user) if baseline else locate(run, user),
-        lambda name: f"exact/{name}-{exact_key(name, smoke)}",
-    )
+
+    def place(run: Run, baseline: bool) -> PlannedRun:
+        if baseline:
+            return find_published(run, user)
+        if user.keep_published:
+            with suppress(NotPublishedError):
+                return find_published(run, user)
+        return locate(run, user)
+
+    manifest = plan_with(user, place, lambda name: f"exact/{name}-{exact_key(name, smoke)}")
     if not manifest.studies and not manifest.exact:
         raise DoubleqError("there is nothing to run: give at least one study or exact experiment")
     return manifest
