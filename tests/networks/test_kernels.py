@@ -27,6 +27,17 @@ def test_a_thin_product_becomes_a_loop_with_the_same_value(rows, inner, columns,
     torch.testing.assert_close(graph(a, b)[0], a @ b.T, rtol=0, atol=0)
 
 
+@pytest.mark.parametrize(
+    ("capability", "scale", "widened"), [("AVX2", 1 / 255, True), ("AVX2", 3, False), ("AVX512", 0.5, False)]
+)
+def test_bytes_are_widened_only_where_the_value_stays_the_same(monkeypatch, capability, scale, widened):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: capability)
+    every_byte = torch.arange(256, dtype=torch.uint8)
+    graph = _trace(lambda: (every_byte * scale,), [every_byte])
+    assert ("int16" in graph.code) == widened
+    torch.testing.assert_close(graph(every_byte)[0], every_byte * scale, rtol=0, atol=0)
+
+
 @pytest.mark.parametrize(("other_use", "columns"), [(None, 3), ("sum", 20), ("term", 20)])
 def test_only_the_used_columns_of_a_product_are_worked_out(other_use, columns):
     a, b = torch.randn(2, 20, 20, generator=torch.Generator().manual_seed(0))

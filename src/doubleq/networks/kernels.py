@@ -32,7 +32,18 @@ def _thin_product(a: Tensor, b: Tensor) -> Any:
     return (a.float()[:, :, None] * b.float()).sum(1).to(a.dtype)
 
 
-DECOMPOSITIONS: dict[Any, Callable[..., Any]] = {aten.mm.default: _thin_product}
+def _scaled_bytes(x: Any, scale: Any) -> Any:
+    """On AVX2 the compiler's vector code stalls on each load of bytes. It leaves int16 to a plain loop."""
+    of_bytes = isinstance(x, Tensor) and x.is_cpu and x.dtype == torch.uint8
+    if not (of_bytes and isinstance(scale, float) and torch.backends.cpu.get_cpu_capability() == "AVX2"):
+        return NotImplemented
+    return x.to(torch.int16) * scale
+
+
+DECOMPOSITIONS: dict[Any, Callable[..., Any]] = {
+    aten.mm.default: _thin_product,
+    aten.mul.Tensor: _scaled_bytes,
+}
 
 
 def narrow_products(graph: torch.fx.Graph) -> None:
