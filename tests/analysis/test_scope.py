@@ -6,7 +6,7 @@ import pytest
 from analysis.synthetic import edit_record, planned, study, write_records
 
 from doubleq.analysis.aggregate import aggregate
-from doubleq.analysis.appendices import compute_values
+from doubleq.analysis.appendices import compute_values, provenance
 from doubleq.analysis.scope import budget_values, scope_values
 from doubleq.analysis.study import studies_of
 from doubleq.analysis.tables import Tables
@@ -78,3 +78,13 @@ def test_core_hours_count_threads_and_a_shared_run_once(tmp_path):
     assert "PPO & 1 & 512 & 2.00 & Imaginary " in table
     assert "PPO & 2 & 1,024 & 2.25 & Imaginary and cuda" in table
     assert "Total & 2 & 1,024 & 2.25" in table
+
+
+def test_processors_of_one_name_are_told_apart_by_their_instruction_sets(tmp_path):
+    manifest = planned(studies={"one": study(["ppo"], ["CartPole-v1"], 3, ["curves"])})
+    write_records(manifest, tmp_path)
+    for run, name in zip(manifest.runs.values(), ["AVX2", "AVX512"], strict=False):
+        edit_record(run, tmp_path, instruction_set=name)
+    aggregate(manifest, tmp_path)
+    table = provenance(Tables(tmp_path / "smoke" / "tables")["runs"])
+    assert [table.count(f"Imaginary{name}, cpu") for name in (" (AVX2)", " (AVX512)", "")] == [1, 1, 1]

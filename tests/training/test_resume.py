@@ -101,6 +101,21 @@ def test_resuming_in_another_precision_is_recorded(tmp_path, monkeypatch):
     assert [changes["precision"] for changes in record["resumed_with"]] == ["bf16"]
 
 
+@pytest.mark.parametrize("recorded", [True, False])
+def test_resuming_with_another_instruction_set_is_recorded_if_the_first_was(
+    tmp_path, monkeypatch, caplog, recorded
+):
+    folder = interrupted(RUN, tmp_path, 250, 260)
+    if not recorded:
+        record = folder.read_record()
+        del record["instruction_set"]
+        folder.write_record(record)
+    monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda: "other")
+    train(RUN, folder, "code")
+    assert folder.read_record()["resumed_with"] == [{"instruction_set": "other"}] * recorded
+    assert ("began with another instruction set" in caplog.text) == recorded
+
+
 def test_keep_finished_adopts_a_checkpoint_from_before_an_edit_and_a_new_setting(tmp_path):
     user = Config(results=str(tmp_path), keep_finished=True)
     current = tmp_path / locate(RUN, user).folder

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from doubleq.analysis.captions import commit_name, machines, tasks
+from doubleq.analysis.captions import commit_name, machines, processors, tasks
 from doubleq.analysis.latex import escape, flag, floating_table, listing, number, under_topic
 from doubleq.analysis.study import Study
 from doubleq.analysis.tables import Tables
@@ -95,7 +95,7 @@ def compute_values(studies: list[Study], tables: Tables) -> dict[str, str]:
 
 def provenance(runs: pd.DataFrame) -> str:
     """A row for each combination of commit, packages and machine."""
-    runs = runs.drop_duplicates("folder").fillna({"commit": "unknown"})
+    runs = runs.drop_duplicates("folder").fillna({"commit": "unknown"}).assign(processor=processors)
     columns = ["commit", "versions", "processor", "device", "precision", "compiled"]
     rows = []
     for (commit, versions, *machine, compiled), group in runs.groupby(columns, dropna=False):

@@ -47,9 +47,16 @@ def commit_name(commit: str) -> str:
     return rf"\texttt{{{escape(revision[:12] + dash + state)}}}"
 
 
+def processors(runs: pd.DataFrame) -> pd.Series:
+    """Of each row of runs.csv, with its instruction set where the record has that."""
+    return runs["processor"] + runs["instruction_set"].map(
+        lambda name: f" ({name})" if pd.notna(name) else ""
+    )
+
+
 def machines(runs: pd.DataFrame) -> list[str]:
     """What trained these rows of runs.csv: the processor, or else the device."""
-    names = runs["device"].where(runs["device"] != "cpu", runs["processor"]).unique()
+    names = runs["device"].where(runs["device"] != "cpu", processors(runs)).unique()
     return [escape(str(name)) for name in names]
 
 

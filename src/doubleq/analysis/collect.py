@@ -46,6 +46,7 @@ def summarize(planned: PlannedRun, results: Path) -> RunSummary:
         "training_episodes": training_episodes,
         "folder": planned.folder,
         "published": planned.published,
+        "instruction_set": record.get("instruction_set"),
     }
     simulators = {name: versions[name] for name in ("gymnasium", "ale-py" if planned.game else "mujoco")}
     core_hours = record["seconds"] * record["threads"] / 3600

@@ -78,11 +78,12 @@ def _describe_attempt(run: Run, folder: RunFolder, code_digest: str, device: tor
     if not folder.checkpoint.exists():
         return run.model_dump(mode="json") | {"code_digest": code_digest} | machine | {"resumed_with": []}
     record = folder.read_record()
-    changes = {key: value for key, value in machine.items() if record[key] != value}
+    changes = {key: value for key, value in machine.items() if record.get(key, value) != value}
     if changes and changes not in record["resumed_with"]:
         record["resumed_with"].append(changes)
     if others := sorted(changes.keys() - {"commit"}):
-        log.warning("this run began with another %s, so it will not match an unbroken one", ", ".join(others))
+        names = ", ".join(others).replace("_", " ")
+        log.warning("this run began with another %s, so it will not match an unbroken one", names)
     return record
 
 

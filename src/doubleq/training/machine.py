@@ -64,6 +64,8 @@ def describe_machine(settings: AgentSettings, device: torch.device) -> dict[str,
         "commit": _commit(),
         "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
         "processor": torch.cpu.get_capabilities().get("cpu_name", platform.machine()),
+        # Virtual machines give generations of a processor one name, though their sums round differently.
+        "instruction_set": torch.backends.cpu.get_cpu_capability(),
         "device": torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu",
         "precision": precision_name(settings, device),
         "compiled": settings.compile and can_compile(device),
