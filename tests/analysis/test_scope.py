@@ -7,6 +7,7 @@ from analysis.synthetic import edit_record, planned, study, write_records
 
 from doubleq.analysis.aggregate import aggregate
 from doubleq.analysis.appendices import compute_values, provenance
+from doubleq.analysis.captions import study_values
 from doubleq.analysis.scope import budget_values, scope_values
 from doubleq.analysis.study import studies_of
 from doubleq.analysis.tables import Tables
@@ -78,6 +79,18 @@ def test_core_hours_count_threads_and_a_shared_run_once(tmp_path):
     assert "PPO & 1 & 512 & 2.00 & Imaginary " in table
     assert "PPO & 2 & 1,024 & 2.25 & Imaginary and cuda" in table
     assert "Total & 2 & 1,024 & 2.25" in table
+
+
+@pytest.mark.parametrize(("halved", "said"), [(0, False), (2, True), (3, False)])
+def test_a_study_says_when_its_runs_differ_in_precision(tmp_path, halved, said):
+    manifest = planned(studies={"one": study(["ppo"], ["CartPole-v1"], 3, ["curves"])})
+    write_records(manifest, tmp_path)
+    for run in list(manifest.runs.values())[:halved]:
+        edit_record(run, tmp_path, precision="bf16")
+    aggregate(manifest, tmp_path)
+    (only,) = studies_of(manifest, Tables(tmp_path / "smoke" / "tables"))
+    sentence = "Hidden layers computed in bf16 in 2 runs of PPO, and in fp32 in the rest. "
+    assert plain(study_values(only)["mixed_precision"]) == sentence * said
 
 
 def test_processors_of_one_name_are_told_apart_by_their_instruction_sets(tmp_path):

@@ -94,21 +94,15 @@ def compute_values(studies: list[Study], tables: Tables) -> dict[str, str]:
 
 
 def provenance(runs: pd.DataFrame) -> str:
-    """A row for each combination of commit, packages and machine."""
+    """Under each set of packages, a row for each combination of commit and machine."""
     runs = runs.drop_duplicates("folder").fillna({"commit": "unknown"}).assign(processor=processors)
-    columns = ["commit", "versions", "processor", "device", "precision", "compiled"]
+    columns = ["commit", "processor", "device", "precision", "compiled"]
     rows = []
-    for (commit, versions, *machine, compiled), group in runs.groupby(columns, dropna=False):
-        rows.append(
-            [
-                number(len(group)),
-                number(group["kept"].sum()),
-                number(group["published"].sum()),
-                commit_name(commit),
-                escape(", ".join([*map(str, machine), "compiled" if compiled else "eager"])),
-                escape(versions),
-            ]
-        )
-    return floating_table(
-        ["Runs", "Kept", "Published", "Commit", "Machine", "Packages"], rows, "rrrlL{0.17}L{0.3}"
-    )
+    for versions, alike in runs.groupby("versions"):
+        by_machine = []
+        for (commit, *machine, compiled), group in alike.groupby(columns, dropna=False):
+            counts = [len(group), group["kept"].sum(), group["published"].sum()]
+            described = ", ".join([*map(str, machine), "compiled" if compiled else "eager"])
+            by_machine.append([*map(number, counts), commit_name(commit), escape(described)])
+        rows += under_topic(str(versions), by_machine)
+    return floating_table(["Runs", "Kept", "Published", "Commit", "Machine"], rows, "rrrlL{0.45}")

@@ -29,7 +29,17 @@ def study_values(study: Study) -> dict[str, str]:
         "tasks": tasks(study, study.envs),
         "has_appendix": flag("games" in study.views),
         "runs": counted(sum(map(len, study.cells.values())), "run"),
+        "mixed_precision": _mixed_precision(study, runs),
     }
+
+
+def _mixed_precision(study: Study, runs: pd.DataFrame) -> str:
+    """A sentence if only some runs are in bf16, as when different machines shared the work."""
+    halved = runs.loc[runs["precision"] == "bf16", "agent"].value_counts(sort=False)
+    if halved.sum() in (0, len(runs)):
+        return ""
+    shares = [f"{counted(count, 'run')} of {study.label(str(agent))}" for agent, count in halved.items()]
+    return f"Hidden layers computed in bf16 in {listing(shares)}, and in fp32 in the rest. "
 
 
 def _agents(study: Study) -> str:
