@@ -2,17 +2,18 @@
 
 import subprocess
 import sys
+from functools import partial
 from typing import get_args
 
 import pytest
-from analysis.synthetic import planned, study, write_records
+from analysis.synthetic import edit_evaluation, planned, study, write_records
 
 from doubleq.analysis.aggregate import aggregate
 from doubleq.analysis.captions import setup
 from doubleq.analysis.looks import looks_of
 from doubleq.analysis.study import studies_of
 from doubleq.analysis.tables import Tables
-from doubleq.analysis.views import VIEWS, atari100k, values
+from doubleq.analysis.views import VIEWS, atari100k, double_gain, values
 from doubleq.data import published
 from doubleq.errors import DoubleqError
 from doubleq.experiment.views import View
@@ -20,9 +21,11 @@ from doubleq.manifest import AgentStyle, Manifest
 from doubleq.resources import resource
 
 
-def analysed(results, **config):
+def analysed(results, edit=lambda rows, run: rows, **config):
     manifest = planned(**config)
     write_records(manifest, results)
+    for run in manifest.runs.values():
+        edit_evaluation(run, results, partial(edit, run=run))
     aggregate(manifest, results)
     return studies_of(manifest, Tables(results / manifest.scale / "tables"))[0]
 
@@ -93,6 +96,36 @@ def test_scores_are_drawn_beside_random_play_where_it_is_known(tmp_path):
     ]
     assert dotted == [[-20.7], []]
     assert (pong.get_xlabel(), cartpole.get_xlabel()) == ("Frames", "Steps")
+
+
+def test_the_games_that_leave_a_claim_in_doubt_are_named(tmp_path):
+    biases = {("dqn", "pong"): [-1, 1, 2], ("double_dqn", "pong"): [-9, -9.1, -9.2]}
+    biases["double_dqn", "qbert"] = [2, 3, 3.5]  # DQN's is about 3, as on Alien, where Double DQN's is 1.
+
+    def plant(rows, run):
+        seeds = biases.get((run.run.agent, run.game))
+        return rows.assign(value_estimate=rows["true_value"] + seeds[run.run.seed]) if seeds else rows
+
+    games = study(["dqn", "double_dqn"], ["Pong", "Alien", "Qbert"], 3, ["values"])
+    found = values.findings(analysed(tmp_path, plant, studies={"s": games})).values
+    assert (found["bias_in_doubt"], found["gap_in_doubt"]) == ("Pong", "Q{*}bert")
+    assert (found["overestimating_runs"], found["runs"]) == (r"\ensuremath{8}", r"\ensuremath{9} runs")
+
+
+def test_the_gain_is_also_given_without_the_game_that_differs_most(tmp_path):
+    gains = {"pong": 0.1, "alien": -2, "qbert": 0.3}
+
+    def plant(rows, run):
+        random, human = (float(published("human_scores")[run.game][key]) for key in ("random", "human"))
+        return rows.assign(score=random + (human - random) * gains[run.game] * (run.run.agent != "dqn"))
+
+    games = study(["dqn", "double_dqn"], ["Pong", "Alien", "Qbert"], 1, ["double_gain"])
+    mine = analysed(tmp_path, plant, studies={"s": games})
+    found = double_gain.findings(mine).values
+    assert (found["widest.game"], found["widest.gain"]) == ("Alien", r"\ensuremath{-2.00}")
+    assert found["others.gain"] == r"\ensuremath{0.200}"
+    labels = [text.get_text() for text in double_gain.figures(mine)["double_gain"].axes[0].texts]
+    assert labels == ["0.0%"] * 3 + ["30.0%", "10.0%", "\N{MINUS SIGN}200.0%"]
 
 
 def test_atari100k_compares_over_the_same_games(tmp_path):

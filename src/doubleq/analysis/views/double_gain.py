@@ -1,5 +1,8 @@
 """DQN against Double DQN on each game: Figure 4 of van Hasselt et al. (2016), beside the published one."""
 
+from functools import partial
+
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
@@ -10,7 +13,8 @@ from matplotlib.ticker import FixedLocator, Formatter
 from doubleq.analysis import drawing
 from doubleq.analysis.captions import setup
 from doubleq.analysis.claims import Findings
-from doubleq.analysis.latex import counted, number, with_interval
+from doubleq.analysis.intervals import mean_difference
+from doubleq.analysis.latex import counted, escape, flag, number, significant, with_interval
 from doubleq.analysis.looks import Look
 from doubleq.analysis.normalize import game_title, human_normalized, published_scores
 from doubleq.analysis.study import Study
@@ -26,6 +30,7 @@ PUBLISHED_TITLE = "Published (van Hasselt et al. 2016): human starts, best snaps
 # Above this multiple of the human's score, the axis is logarithmic.
 LINEAR_UP_TO = 1
 MOST_LEVEL_NAMES = 6
+MOST_LABELLED_BARS = 12
 
 
 def _agents(study: Study) -> list[str]:
@@ -67,7 +72,24 @@ def findings(study: Study) -> Findings:
             f"{whose}.games": counted(len(table), "game"),
             f"{whose}.wins": number((table["double_dqn"] > table["dqn"]).sum()),
         }
-    return Findings(values, [claim])
+    return Findings(values | _without_the_widest_gap(study), [claim])
+
+
+def _without_the_widest_gap(study: Study) -> dict[str, str]:
+    """A game whose human and random scores are close can make up the whole mean."""
+    envs = study.shared_envs(*PAIR)
+    if len(envs) < 2:
+        return {"several": flag(False)}
+    single, double = (study.finals("normalized", agent, envs) for agent in PAIR)
+    gains = [one.mean() - other.mean() for one, other in zip(double, single, strict=True)]
+    widest = int(np.argmax(np.abs(gains)))
+    del single[widest], double[widest]
+    return {
+        "several": flag(True),
+        "widest.game": escape(study.env_title(envs[widest])),
+        "widest.gain": significant(gains[widest]),
+        "others.gain": with_interval(mean_difference(double, single)),
+    }
 
 
 def figures(study: Study) -> dict[str, Figure]:
@@ -78,6 +100,10 @@ def figures(study: Study) -> dict[str, Figure]:
     _bars(above, ours, {agent: study.looks[agent] for agent in ours}, "Ours: the final snapshot")
     _bars(below, _published(), PUBLISHED_LOOKS, PUBLISHED_TITLE)
     return {"double_gain": figure}
+
+
+def _percent(share: float, decimals: int = 0) -> str:
+    return Formatter.fix_minus(f"{share:z,.{decimals}%}")
 
 
 def _bars(axes: Axes, table: pd.DataFrame, looks: dict[str, Look], title: str) -> None:
@@ -102,6 +128,9 @@ def _bars(axes: Axes, table: pd.DataFrame, looks: dict[str, Look], title: str) -
         keys.append(Patch(facecolor=look.color, hatch=hatch))
         for bar in container:
             bar.set_hatch(hatch)
+        if table.size <= MOST_LABELLED_BARS:  # One long bar would leave the rest unreadable.
+            axes.bar_label(container, fmt=partial(_percent, decimals=1), fontsize=6, padding=2)
+            axes.margins(y=0.15)
     axes.axhline(0, color=GREY, linewidth=0.7, zorder=0)
     axes.set(xlabel="", ylabel="Normalized score", xlim=(-0.6, len(table) - 0.4))
     labels = [drawing.plain(look.label) for look in looks.values()]
@@ -114,6 +143,6 @@ def _bars(axes: Axes, table: pd.DataFrame, looks: dict[str, Look], title: str) -
         axes.set_yscale("symlog", linthresh=LINEAR_UP_TO)
         axes.autoscale(axis="y")
         axes.yaxis.set_major_locator(FixedLocator([-10, -1, 0, 1, 10, 100, 1000]))
-        axes.yaxis.set_major_formatter(lambda share, _: Formatter.fix_minus(f"{share:,.0%}"))
+        axes.yaxis.set_major_formatter(lambda share, _: _percent(share))
     else:
         drawing.as_percent(axes.yaxis)

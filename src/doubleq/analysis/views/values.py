@@ -12,9 +12,9 @@ from matplotlib.lines import Line2D
 from doubleq.analysis import drawing
 from doubleq.analysis.bands import QUANTILES, band
 from doubleq.analysis.captions import setup, task_noun, value_caveats
-from doubleq.analysis.claims import Claim, Findings
-from doubleq.analysis.intervals import mean_over_tasks
-from doubleq.analysis.latex import counted, flag, number, significant, with_interval
+from doubleq.analysis.claims import Claim, Estimate, Findings
+from doubleq.analysis.intervals import mean_difference, mean_over_tasks
+from doubleq.analysis.latex import counted, escape, flag, listing, number, significant, with_interval
 from doubleq.analysis.paging import even_parts
 from doubleq.analysis.score_table import task_table
 from doubleq.analysis.study import Study
@@ -49,7 +49,7 @@ def findings(study: Study) -> Findings:
     if not paired:
         return Findings(values)
     claims = [*bias_claims(study, DQN_AND_DOUBLE), *every_task_claims(study), score_claim(study)]
-    return Findings(values | compared(study, DQN_AND_DOUBLE, claims), claims)
+    return Findings(values | compared(study, DQN_AND_DOUBLE, claims) | _task_by_task(study), claims)
 
 
 def described(study: Study) -> dict[str, str]:
@@ -85,6 +85,24 @@ def compared(study: Study, pair: Pair, claims: Sequence[Claim]) -> dict[str, str
         "tasks": counted(len(envs), task_noun(study)),
         "overestimated": number(sum(bias > 0 for bias in single)),
         "reduced": number(sum(ours < theirs for ours, theirs in zip(double, single, strict=True))),
+    }
+
+
+def _task_by_task(study: Study) -> dict[str, str]:
+    """How many of DQN's runs overestimate, and which tasks keep a claim about every task from holding."""
+    envs = study.shared_envs(*DQN_AND_DOUBLE.agents)
+    single, double = (study.finals("bias", agent, envs) for agent in DQN_AND_DOUBLE.agents)
+
+    def in_doubt(estimates: Sequence[Estimate]) -> str:
+        doubtful = (env for env, each in zip(envs, estimates, strict=True) if not each.low > 0)
+        return listing(escape(study.env_title(env)) for env in doubtful)
+
+    gaps = [mean_difference([one], [other]) for one, other in zip(single, double, strict=True)]
+    return {
+        "runs": counted(sum(map(len, single)), "run"),
+        "overestimating_runs": number(sum((seeds > 0).sum() for seeds in single)),
+        "bias_in_doubt": in_doubt([mean_over_tasks([seeds]) for seeds in single]),
+        "gap_in_doubt": in_doubt(gaps),
     }
 
 
