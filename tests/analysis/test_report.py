@@ -98,7 +98,7 @@ def test_the_abstract_has_the_headlines_and_the_closing_section_their_details(ev
     closing = rest.partition(squeezed("What this scale does and does not show"))[2]
     for words in ("over 2 games, DQN overestimates its return", "Rainbow ends above DQN"):
         assert squeezed(words) in abstract and squeezed(words) in closing
-    assert "oneveryone" in closing and "oneveryone" not in abstract
+    assert "oneverygame" in closing and "oneverygame" not in abstract
     assert "Core-hours" not in closing, "without the view wall_clock, no time may reach the report"
 
 

@@ -1,11 +1,13 @@
 """DQN against Double DQN on each game: Figure 4 of van Hasselt et al. (2016), beside the published one."""
 
 from functools import partial
+from typing import cast
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import FixedLocator, Formatter
@@ -123,7 +125,7 @@ def _bars(axes: Axes, table: pd.DataFrame, looks: dict[str, Look], title: str) -
         ax=axes,
     )
     keys = []
-    for container, look in zip(axes.containers, looks.values(), strict=True):
+    for container, look in zip(cast(list[BarContainer], axes.containers), looks.values(), strict=True):
         hatch = ("/" if look.dashes[:1] == (4,) else ".") * 2 * len(look.dashes)
         keys.append(Patch(facecolor=look.color, hatch=hatch))
         for bar in container:
