@@ -10,10 +10,11 @@ from analysis.synthetic import edit_evaluation, planned, study, write_records
 
 from doubleq.analysis.aggregate import aggregate
 from doubleq.analysis.captions import setup
+from doubleq.analysis.latex import escape, number
 from doubleq.analysis.looks import looks_of
 from doubleq.analysis.study import studies_of
 from doubleq.analysis.tables import Tables
-from doubleq.analysis.views import VIEWS, atari100k, double_gain, values
+from doubleq.analysis.views import VIEWS, atari100k, double_gain, median, values
 from doubleq.data import published
 from doubleq.errors import DoubleqError
 from doubleq.experiment.views import View
@@ -143,3 +144,16 @@ def test_atari100k_compares_over_the_same_games(tmp_path):
     panel = atari100k.figures(mine)["atari100k"].subfigs[1]
     assert "only 1 of the 26 games: Boxing" in panel.get_suptitle()
     assert panel.axes[0].get_yticklabels()[0].get_text() == "SPR (ours, 50,000 steps)"
+
+
+@pytest.mark.parametrize(
+    ("worse", "expected"),
+    [([], (number(3), "0", "")), (["ALE/Qbert-v5"], (number(2), "1", escape("Q*bert")))],
+)
+def test_the_median_names_the_games_that_rainbow_loses(tmp_path, worse, expected):
+    def edit(rows, run):
+        return rows.assign(score=0) if run.run.agent == "rainbow" and run.run.env in worse else rows
+
+    studies = {"s": study(["dqn", "rainbow"], ["Alien", "Pong", "Qbert"], 2, ["median"])}
+    said = median.findings(analysed(tmp_path, edit, studies=studies)).values
+    assert (said["wins"], said["loses"], said["lost"]) == expected

@@ -104,5 +104,6 @@ def provenance(runs: pd.DataFrame) -> str:
             counts = [len(group), group["kept"].sum(), group["published"].sum()]
             described = ", ".join([*map(str, machine), "compiled" if compiled else "eager"])
             by_machine.append([*map(number, counts), commit_name(commit), escape(described)])
-        rows += under_topic(str(versions), by_machine)
+        packages = [package.replace(" ", "\N{NO-BREAK SPACE}") for package in str(versions).split(", ")]
+        rows += under_topic(", ".join(packages), by_machine)
     return floating_table(["Runs", "Kept", "Published", "Commit", "Machine"], rows, "rrrlL{0.45}")

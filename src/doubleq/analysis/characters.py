@@ -79,7 +79,7 @@ def as_latex(character: str) -> str:
     if character in _KNOWN:
         return _KNOWN[character]
     if character.isspace():
-        return " "
+        return "~" if character == "\N{NO-BREAK SPACE}" else " "
     if character.isascii() and character.isprintable():
         return character
     base, *marks = list(unicodedata.normalize("NFD", character))

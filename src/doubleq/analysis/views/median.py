@@ -11,7 +11,7 @@ from doubleq.analysis.bands import WINDOW, band, moving_average
 from doubleq.analysis.captions import setup
 from doubleq.analysis.claims import Claim, Estimate, Findings, above
 from doubleq.analysis.intervals import mean_difference, mean_over_tasks
-from doubleq.analysis.latex import counted, flag, floating_table, number, with_interval
+from doubleq.analysis.latex import counted, escape, flag, floating_table, listing, number, with_interval
 from doubleq.analysis.looks import Look
 from doubleq.analysis.study import Study
 from doubleq.analysis.style import new_figure
@@ -55,6 +55,14 @@ def described(study: Study, reference: str) -> dict[str, str]:
     }
 
 
+def game_by_game(study: Study) -> dict[str, str]:
+    """How many games Rainbow wins, and which it loses: a median can hide those."""
+    envs = study.shared_envs()
+    rainbow, dqn = (np.mean(study.finals("score", agent, envs), axis=1) for agent in ("rainbow", "dqn"))
+    lost = [escape(study.env_title(env)) for env, behind in zip(envs, rainbow < dqn, strict=True) if behind]
+    return {"wins": number((rainbow > dqn).sum()), "loses": flag(lost), "lost": listing(lost)}
+
+
 def findings(study: Study) -> Findings:
     paired = {"dqn", "rainbow"} <= set(study.agents)
     values = described(study, "dqn" if paired else study.agents[0]) | {"paired": flag(paired)}
@@ -67,7 +75,7 @@ def findings(study: Study) -> Findings:
         above(0),
         lead(study, "rainbow", "dqn"),
     )
-    return Findings(values | {"lead": with_interval(claim.measured)}, [claim])
+    return Findings(values | game_by_game(study) | {"lead": with_interval(claim.measured)}, [claim])
 
 
 def figures(study: Study) -> dict[str, Figure]:
