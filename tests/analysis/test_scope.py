@@ -63,6 +63,25 @@ def test_a_study_that_follows_no_paper_cites_none(agents, env, view):
     assert gaps == "" and "cite" not in table
 
 
+def unread(*arguments, **more):
+    (mine,) = studies_of(planned(scale="desk", studies={"s": study(*arguments, 1, ["games"], **more)}), None)
+    return plain(scope_values(mine)["scope.unread"])
+
+
+def test_a_study_says_what_its_encoder_misses():
+    assert "The encoder reads only the first 75 of a frame's 84 rows" in unread(PAIR, ["Pong"])
+    assert "Breakout" not in unread(PAIR, ["Pong"])
+    assert "paddle in Breakout" in unread(PAIR, ["Pong", "Breakout"])
+    assert "The encoder of DQN reads" in unread(["dqn", "spr"], ["Pong"])
+
+
+def test_the_paddle_is_named_only_if_it_is_missed():
+    said = unread(PAIR, ["Breakout"], settings={"protocol.screen_size": 80})
+    assert "75 of a frame's 80" in said and "paddle" not in said
+    assert unread(PAIR, ["Breakout"], settings={"protocol.screen_size": 75}) == ""
+    assert unread(["ppo"], ["Hopper-v5"]) == ""
+
+
 def test_core_hours_count_threads_and_a_shared_run_once(tmp_path):
     studies = {
         "one": study(["ppo"], ["CartPole-v1"], 1, ["wall_clock"]),

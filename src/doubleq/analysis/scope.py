@@ -7,11 +7,14 @@ from doubleq.analysis.captions import task_noun
 from doubleq.analysis.latex import counted, flag, floating_table, listing, number, percent_span, under_topic
 from doubleq.analysis.originals import Budget, Original, budgets, originals_of
 from doubleq.analysis.study import Study
+from doubleq.experiment.sizes import side_read
 
 ENCODERS = {"nature": "Nature; ", "data_efficient": "Data-efficient; ", "none": ""}
 MOST_NAMED_AGENTS = 5
 # With fewer, Student's interval is over half as wide again as it would be if the spread were known.
 ENOUGH_SEEDS = 5
+# As a share of the screen's height, from the top.
+BREAKOUT_PADDLE_TOP = 189 / 210
 
 
 class Pair(NamedTuple):
@@ -32,6 +35,7 @@ def scope_values(study: Study) -> dict[str, str]:
     return {
         "scope.followed": ",".join(dict.fromkeys(original.view for original in originals)),
         "scope.gaps": " ".join(_gaps(study, originals)),
+        "scope.unread": " ".join(_unread_pixels(study)),
     }
 
 
@@ -98,6 +102,26 @@ def _gaps(study: Study, originals: Sequence[Original]) -> Iterator[str]:
         yield (
             f"For {whom(fewer)} we have fewer {task_noun(study)}s than {_cited(fewer)}, and so cannot speak"
             " of their whole set."
+        )
+
+
+def _unread_pixels(study: Study) -> Iterator[str]:
+    """A sentence for each way in which encoders miss the edges of their frames."""
+    cropped: dict[tuple[int, int], list[tuple[str, str]]] = {}
+    for agent, env in study.cells:
+        settings = study.settings(agent, env)
+        if settings.protocol and settings.algorithm != "own":
+            size = settings.protocol.screen_size
+            if (read := side_read(settings.encoder, size)) < size:
+                cropped.setdefault((read, size), []).append((agent, env))
+    for (read, size), cells in cropped.items():
+        agents = list(dict.fromkeys(agent for agent, _ in cells))
+        whose = "" if agents == study.agents else f" of {_agents(study, agents)}"
+        blind = read / size <= BREAKOUT_PADDLE_TOP and any(study.games[env] == "breakout" for _, env in cells)
+        paddle = ", and with them the paddle in Breakout" if blind else ""
+        yield (
+            f"The encoder{whose} reads only the first {number(read)} of a frame's {number(size)} rows and"
+            f" columns, so it misses the bottom and right edges{paddle}."
         )
 
 

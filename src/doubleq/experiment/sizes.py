@@ -60,6 +60,12 @@ def task_of(env_id: str, settings: Settings) -> Task:
         )
 
 
+def side_read(encoder: str, screen_size: int) -> int:
+    """How many of a frame's rows, and of its columns, reach the features. The last go unread."""
+    kind = _ENCODERS[encoder]
+    return screen_size - (screen_size - kind.margin) % kind.stride
+
+
 def network_of(task: Task, settings: Settings) -> Network:
     encoder, features = Network(0, 0, task.observation_bytes // 4), task.observation_bytes // 4
     if protocol := settings.protocol:
