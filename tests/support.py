@@ -98,7 +98,33 @@ def decide(agent, observation):
     return actions[0], values[0]
 
 
-def interrupted(run, path, checkpoint_at, killed_at):
+def weights(agent):
+    return torch.nn.utils.parameters_to_vector(agent.tensors.parameters()).detach().cpu()
+
+
+def check_against_eager(agent, env, overrides, device="cpu"):
+    """Compiled on `device`, an agent acts and learns as it does eagerly on the processor."""
+    runs = [preset_run(agent, env, precision="fp32", compile=flag, **overrides) for flag in (False, True)]
+    settings = runs[0].settings
+    envs = vector_of(lambda _: make_environment(runs[0].env, settings), settings.envs)
+    eager, compiled = (make_agent(envs.spaces, run.settings, np.random.default_rng(0)) for run in runs)
+    compiled.move_to(torch.device(device))
+    errors = []
+    while eager.steps < settings.steps:
+        before, action = weights(eager), eager.act(envs.observation)
+        assert compiled.act(envs.observation) == pytest.approx(action, abs=1e-4)
+        transition, _ = envs.step(action)
+        eager.observe(transition)
+        compiled.observe(transition)
+        if change := (weights(eager) - before).norm():
+            errors.append((weights(compiled) - weights(eager)).norm() / change)
+            # Rounding now and then flips a ReLU. Starting each update alike keeps that from growing.
+            compiled.tensors.load_state_dict(eager.tensors.state_dict())
+    assert len(errors) >= 4
+    assert np.median(errors) < 1e-3 and max(errors) < 0.05
+
+
+def interrupted(run, path, checkpoint_at, killed_at, device="cpu"):
     """Leaves the folder as a kill would: with rows and snapshots from after the checkpoint."""
     folder, advance = RunFolder(path), Trainer.advance
 
@@ -111,14 +137,14 @@ def interrupted(run, path, checkpoint_at, killed_at):
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Trainer, "advance", advance_then_die)
-        train(run, folder, "code", checkpoint_seconds=1e9)
+        train(run, folder, "code", checkpoint_seconds=1e9, device=device)
     return folder
 
 
-def resumed(run, path, checkpoint_at, killed_at):
-    folder = interrupted(run, path, checkpoint_at, killed_at)
+def resumed(run, path, checkpoint_at, killed_at, device="cpu"):
+    folder = interrupted(run, path, checkpoint_at, killed_at, device)
     assert not folder.is_finished()
-    train(run, folder, "code")
+    train(run, folder, "code", device=device)
     assert folder.read_record()["seconds"] > 1000, "it started again instead of resuming"
     return folder
 

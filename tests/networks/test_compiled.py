@@ -7,20 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from support import DOUBLEQ, command, preset_run, vector_of
+from support import DOUBLEQ, check_against_eager, command
 
-from doubleq.agents.factory import make_agent
-from doubleq.envs.factory import make_environment
-from doubleq.networks.compiler import _trace, compiler_version
+from doubleq.networks.compiler import compiler_version, trace
 from doubleq.networks.recording import Recording
 from doubleq.networks.tensor_function import TensorFunction
 from doubleq.records import RunFolder
 
 needs_compiler = pytest.mark.skipif(compiler_version() is None, reason="no C++ compiler")
-
-
-def weights(agent):
-    return torch.nn.utils.parameters_to_vector(agent.tensors.parameters()).detach()
 
 
 @needs_compiler
@@ -57,32 +51,12 @@ def test_the_graph_that_is_compiled_freezes_no_noise_weight_or_schedule(agent, e
 
     def traced_only(function, tensors, name):
         used = Recording(function, tensors).used
-        graph = _trace(function, used)
+        graph = trace(function, used)
         return torch.no_grad()(lambda: graph(*used))
 
     if not os.environ.get("BUILD"):
         monkeypatch.setattr("doubleq.networks.tensor_function.compile_function", traced_only)
     check_against_eager(agent, env, {"steps": 110} if agent in ("ddpg", "td3", "drq") else {})
-
-
-def check_against_eager(agent, env, overrides):
-    runs = [preset_run(agent, env, precision="fp32", compile=flag, **overrides) for flag in (False, True)]
-    settings = runs[0].settings
-    envs = vector_of(lambda _: make_environment(runs[0].env, settings), settings.envs)
-    eager, compiled = (make_agent(envs.spaces, run.settings, np.random.default_rng(0)) for run in runs)
-    errors = []
-    while eager.steps < settings.steps:
-        before, action = weights(eager), eager.act(envs.observation)
-        assert compiled.act(envs.observation) == pytest.approx(action, abs=1e-4)
-        transition, _ = envs.step(action)
-        eager.observe(transition)
-        compiled.observe(transition)
-        if change := (weights(eager) - before).norm():
-            errors.append((weights(compiled) - weights(eager)).norm() / change)
-            # Rounding now and then flips a ReLU. Starting each update alike keeps that from growing.
-            compiled.tensors.load_state_dict(eager.tensors.state_dict())
-    assert len(errors) >= 4
-    assert np.median(errors) < 1e-3 and max(errors) < 0.05
 
 
 COUNTER = """
@@ -146,7 +120,7 @@ def test_trial_calls_leave_no_gradient_and_draw_nothing():
         (weight * torch.randn_like(weight)).sum().backward()
         return (weight.grad,)
 
-    _trace(update, Recording(update, [weight]).used)
+    trace(update, Recording(update, [weight]).used)
     assert weight.grad is None and torch.equal(torch.get_rng_state(), generator_state)
 
 

@@ -1,18 +1,14 @@
 import numpy as np
 import pytest
 import torch
-from support import learn, preset_run, records
+from support import learn, preset_run
 
 from doubleq.agents.factory import make_agent
 from doubleq.envs.factory import make_environment
 from doubleq.errors import DoubleqError
 from doubleq.networks.devices import choose_device
 from doubleq.networks.tensor_function import TensorFunction
-from doubleq.records import RunFolder
-from doubleq.training.loop import train
-from doubleq.training.snapshots import Snapshot
 
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 AGENTS = [
     ("rainbow", "Pong", {"steps": 210}),
     ("spr", "Boxing", {"steps": 82, "spr_steps": 2, "spr_target_decay": 0.9, "dropout": 0.25}),
@@ -65,26 +61,3 @@ def test_with_no_gpu_auto_is_the_processor_and_cuda_is_refused(monkeypatch):
     assert choose_device("auto").type == "cpu"
     with pytest.raises(DoubleqError, match="finds no GPU"):
         choose_device("cuda")
-
-
-@needs_gpu
-def test_a_graph_draws_fresh_noise_and_sees_new_weights():
-    layer = torch.nn.Linear(1, 1, bias=False).cuda().requires_grad_(False)
-    noisy = TensorFunction(lambda noise: (layer.weight[0] + noise,), layer, compiled=True)
-    for weight, noise in [(1.0, 0.5), (1.0, 0.25), (3.0, 0.25)]:
-        layer.load_state_dict({"weight": torch.tensor([[weight]])})
-        assert noisy(noise)[0].tolist() == [weight + noise]
-
-
-@needs_gpu
-@pytest.mark.parametrize(("agent", "env", "overrides"), AGENTS)
-def test_graphs_train_as_eager_code_does_and_the_policy_loads_on_the_processor(
-    agent, env, overrides, tmp_path
-):
-    folders = [RunFolder(tmp_path / name) for name in ("eager", "graphed")]
-    for folder, graphed in zip(folders, (False, True), strict=True):
-        train(preset_run(agent, env, compile=graphed, **overrides), folder, "code", device="cuda")
-    assert records(folders[0].path)["episodes.csv"] == records(folders[1].path)["episodes.csv"]
-    eager, graphed = (Snapshot(max(each.path.glob("snapshots/*.pt"))).policy for each in folders)
-    assert all(weight.is_cpu for weight in graphed.parameters())
-    torch.testing.assert_close(graphed.state_dict(), eager.state_dict(), atol=1e-4, rtol=1e-3)

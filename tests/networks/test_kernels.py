@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.utils.flop_counter import FlopCounterMode
 
-from doubleq.networks.compiler import _trace
+from doubleq.networks.compiler import trace
 from doubleq.networks.kernels import on_quickest_library
 from doubleq.networks.recording import Recording
 
@@ -22,7 +22,7 @@ def test_a_thin_product_becomes_a_loop_with_the_same_value(rows, inner, columns,
     generator = torch.Generator().manual_seed(0)
     a = torch.randint(-2, 3, (rows, inner), generator=generator).to(dtype)
     b = torch.randint(-2, 3, (columns, inner), generator=generator).to(dtype)
-    graph = _trace(lambda: (a @ b.T,), [a, b])
+    graph = trace(lambda: (a @ b.T,), [a, b])
     assert products_in(graph) == (min(rows, inner, columns) > 8)
     torch.testing.assert_close(graph(a, b)[0], a @ b.T, rtol=0, atol=0)
 
@@ -33,7 +33,7 @@ def test_a_thin_product_becomes_a_loop_with_the_same_value(rows, inner, columns,
 def test_bytes_are_widened_only_where_the_value_stays_the_same(monkeypatch, capability, scale, widened):
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: capability)
     every_byte = torch.arange(256, dtype=torch.uint8)
-    graph = _trace(lambda: (every_byte * scale,), [every_byte])
+    graph = trace(lambda: (every_byte * scale,), [every_byte])
     assert ("int16" in graph.code) == widened
     torch.testing.assert_close(graph(every_byte)[0], every_byte * scale, rtol=0, atol=0)
 
@@ -48,7 +48,7 @@ def test_only_the_used_columns_of_a_product_are_worked_out(other_use, columns):
             whole = whole + a
         return (whole[:, 17:] + (whole.sum() if other_use == "sum" else 0),)
 
-    graph = _trace(function, [a, b])
+    graph = trace(function, [a, b])
     with FlopCounterMode(display=False) as counter:
         (result,) = graph(a, b)
     assert counter.get_total_flops() == 2 * (2 * 20 * 20 * columns)

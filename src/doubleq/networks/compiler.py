@@ -53,12 +53,9 @@ def compile_function(
     package = user_cache_path("doubleq") / key[:32] / "function.pt2"
     with locked(package.parent, wait=True):
         if not package.exists():
-            if Recording(function, tensors).steps != recording.steps:
-                raise TypeError(
-                    "a compiled function would freeze a number or a branch that changes between calls"
-                )
+            recording.check_repeats()
             log.info("compiling %s, once for this machine", name)
-            _build(_trace(function, recording.used), used, package)
+            _build(trace(function, recording.used), used, package)
             log.info("compiled in %.0f s", time.monotonic() - start)
     # The public loader imports all of Inductor, which takes seconds, and then calls this one.
     loader = torch._C._aoti.AOTIModelPackageLoader(str(package), "model", True, 1, -1)
@@ -67,7 +64,7 @@ def compile_function(
     return kernels.on_quickest_library(run) if recording.has_large_fp32_product else run
 
 
-def _trace(function: Callable[[], Sequence[Tensor]], tensors: Sequence[Tensor]) -> torch.fx.GraphModule:
+def trace(function: Callable[[], Sequence[Tensor]], tensors: Sequence[Tensor]) -> torch.fx.GraphModule:
     """The graph of one call, backward pass included. It takes `tensors`, which are left unchanged."""
     from torch.fx.experimental.proxy_tensor import make_fx
 

@@ -14,9 +14,9 @@ from doubleq.networks.kernels import is_large_fp32_product
 
 @contextmanager
 def restoring(tensors: Sequence[Tensor]) -> Iterator[None]:
-    """Undoes whatever a trial call does to `tensors`, to their gradients and to torch's generator."""
+    """Undoes whatever a trial call does to `tensors`, to their gradients and to torch's generators."""
     before = [(tensor.detach().clone(), tensor.grad, tensor.data_ptr()) for tensor in tensors]
-    with torch.random.fork_rng(devices=[]):
+    with torch.random.fork_rng(devices={tensor.device for tensor in tensors if tensor.is_cuda}):
         yield
     for tensor, (value, gradient, address) in zip(tensors, before, strict=True):
         if tensor.data_ptr() != address:
@@ -30,6 +30,7 @@ class Recording(TorchDispatchMode):
 
     def __init__(self, function: Callable[[], Sequence[Tensor]], tensors: Sequence[Tensor]) -> None:
         super().__init__()
+        self._function, self._tensors = function, tensors
         self.steps: list[str] = []
         self.has_large_fp32_product = False
         # Holding each tensor keeps its id from passing to another.
@@ -39,6 +40,12 @@ class Recording(TorchDispatchMode):
         given = {id(tensor) for tensor in tensors}
         self.used = [tensor for key, (_, tensor) in self._numbered.items() if key in given]
         self.steps.append(repr([self._describe(tensor) for tensor in self.used]))
+
+    def check_repeats(self) -> None:
+        if Recording(self._function, self._tensors).steps != self.steps:
+            raise TypeError(
+                "a compiled function would freeze a number or a branch that changes between calls"
+            )
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
