@@ -47,6 +47,6 @@ bench: $(INSTALLED) .venv/peers/installed
 # Torch pins its own GPU libraries, and which of them it needs depends on the machine.
 lock:
 	$(PYTHON) -m venv --clear .venv/lock
-	.venv/lock/bin/python -m pip install --no-compile torch==2.13.0 --editable '.[dev]'
+	.venv/lock/bin/python -m pip install --no-compile --editable '.[dev]'
 	.venv/lock/bin/python -m pip freeze --exclude-editable \
 		| grep -vE '^(nvidia-|cuda-|triton)' | sed 's/+cpu$$//' > requirements.lock
