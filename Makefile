@@ -1,5 +1,5 @@
 # `make` sets up and runs the pipeline. Pass Snakemake's options as in: make ARGS="--config scale=desk"
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 TEX_PACKAGES := texlive-latex-recommended texlive-fonts-recommended lmodern latexmk
 # A virtual environment works only where it was made, so a moved folder gets a new one.
@@ -21,8 +21,9 @@ setup: $(INSTALLED)
 	fi; \
 	$(BIN)/python -m doubleq.tex
 
-$(INSTALLED): requirements.lock pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("doubleq needs Python 3.11 or later: make PYTHON=python3.12")'
+$(INSTALLED): requirements.lock pyproject.toml .python-version
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14))' || \
+		{ echo "doubleq needs Python 3.14. If it has another name here: make PYTHON=/path/to/python" >&2; exit 1; }
 	$(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --no-compile --requirement requirements.lock --editable .
 	touch $@

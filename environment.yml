@@ -2,11 +2,10 @@
 name: doubleq
 channels: [conda-forge, nodefaults]
 dependencies:
-  - python=3.12
+  - python=3.14
   - pip
-  - cxx-compiler
+  # PyPI's torch loads the system's C++ library, which may be too old for what a newer compiler builds.
+  - gxx=12
   - tectonic
-  # PyPI's torch loads the system's C++ library, which is too old for what conda's compiler builds.
-  - pytorch-cpu=2.13
   - pip:
       - --editable .[dev]

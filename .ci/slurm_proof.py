@@ -9,7 +9,6 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import psutil
 
@@ -17,10 +16,10 @@ ROOT = Path(__file__).absolute().parents[1]
 # Its updates are the slowest, and all come after its middle snapshot.
 CANCELLED = "runs/spr"
 
-Found = TypeVar("Found")
 
-
-def wait_for(find: Callable[[], Found | None], workflow: subprocess.Popen[bytes], pause: float) -> Found:
+def wait_for[Found](
+    find: Callable[[], Found | None], workflow: subprocess.Popen[bytes], pause: float
+) -> Found:
     while not (found := find()):
         if workflow.poll() is not None:
             sys.exit("the workflow ended before a job could be cancelled")

@@ -29,7 +29,7 @@ class Reinforce(OnPolicyAgent):
         for env, unfinished in enumerate(self._unfinished):
             steps = {name: column[:, env].copy() for name, column in columns.items()}
             if len(stops := np.flatnonzero(steps["ended"] | steps["terminal"])):
-                ending, steps = _split(steps, stops[-1] + 1)
+                ending, steps = _split(steps, int(stops[-1]) + 1)
                 self._finished.append(_join([*unfinished, ending]))
                 # With lambda = 1 the values cancel, but for the baseline: the advantage is G_t - V(s_t).
                 self.estimate_advantages(self._finished[-1])

@@ -19,12 +19,12 @@ class Estimate(NamedTuple):
     high: float
 
     @classmethod
-    def exact(cls, value: float) -> "Estimate":
+    def exact(cls, value: float) -> Estimate:
         """A computed quantity with no sampling error."""
         return cls(float(value), float(value), float(value))
 
     @classmethod
-    def from_summary(cls, mean: float, standard_error: float, count: int) -> "Estimate":
+    def from_summary(cls, mean: float, standard_error: float, count: int) -> Estimate:
         """Student's interval for a mean of `count` independent runs."""
         margin = stats.t.ppf((1 + CONFIDENCE) / 2, count - 1) * standard_error
         return cls(float(mean), float(mean - margin), float(mean + margin))

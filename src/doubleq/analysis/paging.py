@@ -2,12 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def even_parts(items: Sequence[T], most: int, multiple: int = 1) -> list[Sequence[T]]:
+def even_parts[T](items: Sequence[T], most: int, multiple: int = 1) -> list[Sequence[T]]:
     """As few parts as can be of at most `most` items. All but the last have the same `multiple` of items."""
     count = math.ceil(len(items) / most)
     size = multiple * math.ceil(len(items) / (count * multiple))

@@ -26,7 +26,7 @@ class Study:
         self.looks = looks_of(manifest, self.agents)
         self.base_looks = looks_of(manifest, dict.fromkeys(point.base for point in self.sweep))
 
-    def only(self, agents: Sequence[str], envs: Sequence[str]) -> "Study":
+    def only(self, agents: Sequence[str], envs: Sequence[str]) -> Study:
         """The part of the study that has these agents on these environments."""
         cells = {
             (agent, env): runs for (agent, env), runs in self.cells.items() if agent in agents and env in envs

@@ -135,7 +135,7 @@ def _print_runs(due: Mapping[Key, PlannedRun], reasons: Mapping[Key, str], jobs:
         )
     if groups:
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        print("", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), sep="\n")
+        print("", *("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows), sep="\n")
 
 
 def _duration(seconds: float) -> str:

@@ -144,7 +144,7 @@ class _Bare(ast.NodeTransformer):
         if isinstance(node, ast.arg):
             node.annotation = None
         elif isinstance(node, ast.FunctionDef):
-            node.returns = None
+            node.returns, node.type_params = None, []
         elif isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Attribute):
             node.annotation = ast.Constant(None)
         elif isinstance(node, ast.Raise):

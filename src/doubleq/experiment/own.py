@@ -5,6 +5,7 @@ import functools
 import inspect
 import json
 import typing
+from annotationlib import Format, ForwardRef
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import permutations
@@ -75,12 +76,16 @@ def _signature(function: Callable[..., Any]) -> inspect.Signature:
         return inspect.signature(function, eval_str=True)
     except NameError:
         # Names that are imported only for type checkers.
-        return inspect.signature(function)
+        return inspect.signature(function, annotation_format=Format.FORWARDREF)
+
+
+def _is_unresolved(kind: Any) -> bool:
+    return isinstance(kind, ForwardRef) or any(map(_is_unresolved, typing.get_args(kind)))
 
 
 def _typed(reference: str, name: str, value: Any, parameter: inspect.Parameter | None) -> Any:
     kind = parameter.annotation if parameter else inspect.Parameter.empty
-    if kind is inspect.Parameter.empty or isinstance(kind, str):
+    if kind is inspect.Parameter.empty or isinstance(kind, str) or _is_unresolved(kind):
         kind = type(parameter.default) if parameter and isinstance(parameter.default, str | bool) else Any
     if str not in (kind, *typing.get_args(kind)) and isinstance(value, str):
         with suppress(DoubleqError):
@@ -90,6 +95,6 @@ def _typed(reference: str, name: str, value: Any, parameter: inspect.Parameter |
         return json.loads(json.dumps(adapter.validate_python(value), allow_nan=False))
     except ValidationError as error:
         problem = error.errors()[0]["msg"]
-    except (PydanticUserError, TypeError, ValueError):
+    except PydanticUserError, TypeError, ValueError:
         problem = "an option is text, a finite number, true or false, or a list or mapping of those"
     raise DoubleqError(f"{reference}: {name}: {problem} (got {value!r:.60})")

@@ -4,15 +4,13 @@ import re
 import typing
 from collections.abc import Container, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from doubleq.errors import DoubleqError
 from doubleq.experiment.names import unknown
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def parse_yaml(source: Path | str) -> Any:
@@ -43,7 +41,7 @@ def read_assignments(assignments: Iterable[str], flag: str, text_keys: Container
     return values
 
 
-def validate(schema: type[Model], content: Any, where: str = "") -> Model:
+def validate[Model: BaseModel](schema: type[Model], content: Any, where: str = "") -> Model:
     try:
         return schema.model_validate(content)
     except ValidationError as error:

@@ -33,7 +33,7 @@ def compiler_version() -> str | None:
     try:
         command = [os.environ.get("CXX", "g++"), "--version"]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         return None
 
 

@@ -1,15 +1,12 @@
 """Target networks."""
 
 import copy
-from typing import TypeVar
 
 import torch
 from torch import nn
 
-Network = TypeVar("Network", bound=nn.Module)
 
-
-def frozen_copy(online: Network) -> Network:
+def frozen_copy[Network: nn.Module](online: Network) -> Network:
     return copy.deepcopy(online).requires_grad_(False)
 
 

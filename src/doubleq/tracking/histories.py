@@ -137,7 +137,7 @@ def _checkpointed_sizes(checkpoint: Path) -> list[Any]:
     try:
         with zipfile.ZipFile(checkpoint) as archive:
             pickled = archive.read(next(name for name in archive.namelist() if name.endswith("/data.pkl")))
-    except (FileNotFoundError, zipfile.BadZipFile):
+    except FileNotFoundError, zipfile.BadZipFile:
         return [0, 0]
     after_key = dropwhile(lambda token: token[1] != "log_sizes", pickletools.genops(pickled))
     return list(islice((value for code, value, _ in after_key if code.name.startswith(_INTEGER_OPCODES)), 2))

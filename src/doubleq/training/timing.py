@@ -74,7 +74,7 @@ def _warm_up(trainer: Trainer, clock: Clock) -> None:
     """Trains until the weights change, so that every function is compiled."""
     weights = list(trainer.agent.policy.parameters())
     first, spent = [weight.detach().clone() for weight in weights], 0.0
-    while spent < MOST_WARM_UP_SECONDS and all(map(torch.equal, weights, first)):
+    while spent < MOST_WARM_UP_SECONDS and all(map(torch.equal, weights, first, strict=True)):
         before, compiled = clock(), len(compiler.seconds_spent)
         trainer.advance()
         spent += (clock() - before) * (compiled == len(compiler.seconds_spent))

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeVar
 
 import torch
 from platformdirs import user_cache_path
@@ -20,10 +19,8 @@ from doubleq.settings import Run
 from doubleq.training.machine import PACKAGES
 from doubleq.training.timing import Timing, measure, shortened
 
-Key = TypeVar("Key")
 
-
-def timings_of(runs: Mapping[Key, PlannedRun], device: str, at_once: int) -> dict[Key, Timing]:
+def timings_of[Key](runs: Mapping[Key, PlannedRun], device: str, at_once: int) -> dict[Key, Timing]:
     """Under the keys of `runs`. Atari's games are of one kind; other simulators differ too much."""
     folder = user_cache_path("doubleq") / "timings"
     # A cluster's login node may lack the GPU that the jobs will have.

@@ -60,7 +60,7 @@ def game_by_game(study: Study) -> dict[str, str]:
     envs = study.shared_envs()
     rainbow, dqn = (np.mean(study.finals("score", agent, envs), axis=1) for agent in ("rainbow", "dqn"))
     lost = [escape(study.env_title(env)) for env, behind in zip(envs, rainbow < dqn, strict=True) if behind]
-    return {"wins": number((rainbow > dqn).sum()), "loses": flag(lost), "lost": listing(lost)}
+    return {"wins": number(int((rainbow > dqn).sum())), "loses": flag(lost), "lost": listing(lost)}
 
 
 def findings(study: Study) -> Findings:

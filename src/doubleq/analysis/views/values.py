@@ -100,7 +100,7 @@ def _task_by_task(study: Study) -> dict[str, str]:
     gaps = [mean_difference([one], [other]) for one, other in zip(single, double, strict=True)]
     return {
         "runs": counted(sum(map(len, single)), "run"),
-        "overestimating_runs": number(sum((seeds > 0).sum() for seeds in single)),
+        "overestimating_runs": number(sum(int((seeds > 0).sum()) for seeds in single)),
         "bias_in_doubt": in_doubt([mean_over_tasks([seeds]) for seeds in single]),
         "gap_in_doubt": in_doubt(gaps),
     }
