@@ -56,7 +56,11 @@ def changed_by(edit, tmp_path, root=("doubleq.training.trainer", "Trainer")):
         (("maths/losses.py", "Half the square", "Half of the square"), set()),
         (("maths/targets.py", "# A masked sum", "\n\n    # One masked sum"), set()),
         (
-            ("maths/losses.py", "def huber(errors: Tensor)", "def unused(): ...\ndef huber(errors: 'T')"),
+            (
+                "maths/losses.py",
+                "def huber(errors: Tensor)",
+                "def unused(): ...\ndef huber[T: Tensor](errors: T)",
+            ),
             set(),
         ),
         (("training/episodes.py", "NEGLIGIBLE_WEIGHT = 0.01", "NEGLIGIBLE_WEIGHT = 0.02"), set()),

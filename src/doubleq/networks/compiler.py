@@ -4,13 +4,11 @@ import functools
 import hashlib
 import logging
 import os
-import shlex
 import subprocess
 import time
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from unittest import mock
 
 import torch
 from platformdirs import user_cache_path
@@ -81,8 +79,6 @@ def trace(function: Callable[[], Sequence[Tensor]], tensors: Sequence[Tensor]) -
 
 
 def _build(graph: torch.fx.GraphModule, inputs: Sequence[Tensor], package: Path) -> None:
-    from torch.utils import cpp_extension
-
     partial = package.with_name("partial.pt2")
     options = {
         "post_grad_custom_pre_pass": kernels.merge_repeats,
@@ -93,9 +89,7 @@ def _build(graph: torch.fx.GraphModule, inputs: Sequence[Tensor], package: Path)
         # Skips slow trial builds, whose cut-off files would turn vector code off after a kill.
         "cpp.vec_isa_ok": True,
     }
-    # Inductor puts this path in its link command unquoted, which fails in a folder with a space.
-    quoted = mock.patch.object(cpp_extension, "TORCH_LIB_PATH", shlex.quote(cpp_extension.TORCH_LIB_PATH))
-    with quoted, warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"):
         program = torch.export.export(graph, tuple(tensor.clone() for tensor in inputs))
         try:
             torch._inductor.aoti_compile_and_package(
