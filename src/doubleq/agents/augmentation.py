@@ -19,8 +19,8 @@ def draw_augmentations(
 
 
 def augment(frames: Tensor, augmentations: Tensor) -> Tensor:
-    # A processor moves pixels one element at a time, so a stack of four bytes is best taken as one word.
-    words = frames.view(torch.int32) if frames.is_cpu and frames.shape[-1] % 4 == 0 else frames
+    # Pixels move one element at a time, so a stack of four bytes is best taken as one word.
+    words = frames.view(torch.int32) if frames.shape[-1] % 4 == 0 else frames
     shifted = shift(words, augmentations[:, :2].long()).view(frames.dtype)
     return shifted * augmentations[:, 2, None, None, None]
 

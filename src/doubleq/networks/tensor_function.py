@@ -9,8 +9,11 @@ from torch import Tensor, nn
 from torch.utils._pytree import tree_map
 
 from doubleq.networks.compiler import compile_function, compiler_version
-from doubleq.networks.cuda_graphs import compile_for_gpu
-from doubleq.networks.devices import CPU
+from doubleq.networks.devices import CPU, capture_graph
+
+
+def can_compile(device: torch.device) -> bool:
+    return device.type == "cuda" or compiler_version() is not None
 
 
 class TensorFunction:
@@ -25,7 +28,7 @@ class TensorFunction:
         self, function: Callable[..., Sequence[Tensor]], state: nn.Module, *, compiled: bool
     ) -> None:
         self._function, self._state, self._compiled = function, state, compiled
-        self._inputs: list[Any] = []
+        self._inputs: list[np.ndarray | _DeviceInput] = []
         self._run: Callable[[], Sequence[Tensor]] | None = None
 
     def __call__(self, *arguments: Any) -> list[np.ndarray]:
@@ -45,36 +48,35 @@ class TensorFunction:
         device = state[0].device if state else CPU
         buffers = tree_map(lambda value: None if value is None else to_device(value, device), arguments)
         inputs = _leaves(buffers)
-        # Arrays go to a GPU through pinned memory, as a graph can include copies from there.
-        staged = {
-            index: to_device(value, CPU).pin_memory() if tensor.is_cuda else to_device(value, CPU)
-            for index, (tensor, value) in enumerate(zip(inputs, _leaves(arguments), strict=True))
-            if not (tensor.is_cpu or isinstance(value, Tensor))
-        }
-        written = [staged.get(index, tensor) for index, tensor in enumerate(inputs)]
-        self._inputs = [tensor.numpy() if tensor.is_cpu else tensor for tensor in written]
-
-        def upload(non_blocking: bool = True) -> None:
-            for index, tensor in staged.items():
-                inputs[index].copy_(tensor, non_blocking)
+        self._inputs = [tensor.numpy() if device == CPU else _DeviceInput(tensor) for tensor in inputs]
 
         def run() -> list[Tensor]:
             # The copy keeps an output from being a view of an input, which the next call overwrites.
             return [output.detach().clone() for output in self._function(*buffers)]
 
-        def run_eagerly() -> list[Tensor]:
-            upload(non_blocking=False)
-            return run()
-
-        if not (self._compiled and compiler_version()):
-            return run_eagerly
+        if not (self._compiled and can_compile(device)):
+            return run
         if device == CPU:
             return compile_function(run, [*inputs, *state], self._function.__qualname__)
-        return compile_for_gpu(run, [*inputs, *state], self._function.__qualname__, upload)
+        return capture_graph(run, state)
+
+
+class _DeviceInput:
+    """Takes assignments as an array does."""
+
+    def __init__(self, tensor: Tensor) -> None:
+        self._tensor = tensor
+
+    def __setitem__(self, _: Any, value: Any) -> None:
+        self._tensor.copy_(_as_tensor(value))
+
+
+def _as_tensor(value: Any) -> Tensor:
+    return value if isinstance(value, Tensor) else torch.from_numpy(np.array(value, order="C"))
 
 
 def to_device(value: Any, device: torch.device) -> Tensor:
-    tensor = value if isinstance(value, Tensor) else torch.from_numpy(np.array(value, order="C"))
+    tensor = _as_tensor(value)
     dtype = torch.float32 if tensor.is_floating_point() else tensor.dtype
     return tensor.to(device, dtype, copy=True, memory_format=torch.contiguous_format)
 

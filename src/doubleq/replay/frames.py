@@ -48,8 +48,7 @@ class DeviceFrames(HostFrames):
         self.rows = torch.zeros_like(torch.from_numpy(empty), device=device)
 
     def receive(self, frames: Any) -> torch.Tensor:
-        # The driver takes its own copy at once, so there is nothing to wait for.
-        return torch.as_tensor(frames).to(self.rows.device, non_blocking=True)
+        return torch.as_tensor(frames, device=self.rows.device)
 
     def gather(self, indices: np.ndarray) -> torch.Tensor:
         return self.rows[self.receive(indices)]

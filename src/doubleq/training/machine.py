@@ -14,8 +14,8 @@ import cv2
 import torch
 
 from doubleq.mujoco_log import route_mujoco_warnings
-from doubleq.networks.compiler import compiler_version
 from doubleq.networks.precision import precision_name
+from doubleq.networks.tensor_function import can_compile
 from doubleq.settings import AgentSettings
 
 PACKAGES = ("doubleq", "torch", "numpy", "gymnasium", "ale-py", "mujoco")
@@ -68,7 +68,7 @@ def describe_machine(settings: AgentSettings, device: torch.device) -> dict[str,
         "instruction_set": torch.backends.cpu.get_cpu_capability(),
         "device": torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu",
         "precision": precision_name(settings, device),
-        "compiled": settings.compile and compiler_version() is not None,
+        "compiled": settings.compile and can_compile(device),
         "threads": torch.get_num_threads(),
     }
 
