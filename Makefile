@@ -40,9 +40,11 @@ lint: $(INSTALLED)
 bench: $(INSTALLED) .venv/peers/installed
 	$(BIN)/python -m benchmarks --peers .venv/peers $(ARGS)
 
+# The peers share our versions of what is timed. The rest of the lock conflicts with Flax's needs.
 .venv/peers/installed: benchmarks/peers.txt $(INSTALLED)
 	$(PYTHON) -m venv --clear .venv/peers
-	.venv/peers/bin/python -m pip install --constraint requirements.lock --requirement benchmarks/peers.txt
+	grep -E '^(ale-py|gymnasium|mujoco|numpy|opencv-python-headless|torch)==' requirements.lock > .venv/peers/shared.txt
+	.venv/peers/bin/python -m pip install --constraint .venv/peers/shared.txt --requirement benchmarks/peers.txt
 	touch $@
 
 # Torch pins its own GPU libraries, and which of them it needs depends on the machine.
